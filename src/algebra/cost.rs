@@ -1,0 +1,60 @@
+//! How much effort an expression takes to read. The cheapest form is the one a scientist would write.
+
+use rustc_hash::FxHashMap;
+
+use crate::expr::{Expr, Node, Number};
+
+// All in nodes, on top of the expression's size, and set by eye on textbook laws.
+const DECIMAL: f64 = 0.6;
+const DIGIT: f64 = 0.02;
+const VARIABLE: f64 = 0.1;
+const MINUS: f64 = 0.01;
+/// Keeps a polynomial from turning into Horner's nest.
+const BRACKET: f64 = 1.5;
+/// `x**2` reads as one thing with a mark on it.
+const PLAIN_POWER: f64 = -1.0;
+/// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
+const DIMENSIONLESS_ROOT: f64 = -2.5;
+
+/// Remembers the parts that it has seen, so that shared ones are priced once.
+#[derive(Default)]
+pub struct Costs(FxHashMap<Expr, f64>);
+
+impl Costs {
+    pub fn of(&mut self, expr: &Expr) -> f64 {
+        expr.size() as f64 + self.extra(expr)
+    }
+
+    fn extra(&mut self, expr: &Expr) -> f64 {
+        if let Some(&extra) = self.0.get(expr) {
+            return extra;
+        }
+        let extra = own_extra(expr) + expr.node().operands().iter().map(|operand| self.extra(operand)).sum::<f64>();
+        self.0.insert(expr.clone(), extra);
+        extra
+    }
+}
+
+fn own_extra(expr: &Expr) -> f64 {
+    let (base, exponent) = expr.split_exponent();
+    match (expr.node(), base.node()) {
+        (Node::Number(number), _) => MINUS * f64::from(number.is_negative()) + writing(*number),
+        (Node::Variable(_), _) => VARIABLE,
+        (Node::Product(factors), _) => BRACKET * factors.iter().filter(|factor| factor.terms().len() > 1).count() as f64,
+        (_, Node::Variable(_)) if exponent.as_integer().is_some_and(|whole| whole != -1) => PLAIN_POWER,
+        (_, Node::Sum(terms)) if exponent.abs() == Number::HALF && is_one_plus_ratio(terms) => DIMENSIONLESS_ROOT,
+        _ => 0.0,
+    }
+}
+
+fn writing(number: Number) -> f64 {
+    match number {
+        Number::Exact(above, below) => DIGIT * (above.abs().max(1) as f64 * below as f64).log10(),
+        Number::Decimal(_) => DECIMAL + DIGIT * number.digits() as f64,
+    }
+}
+
+fn is_one_plus_ratio(terms: &[Expr]) -> bool {
+    let divides = |term: &Expr| term.factors().iter().any(|factor| factor.split_exponent().1.is_negative());
+    terms[0].as_number() == Some(Number::ONE) && terms.iter().any(divides)
+}

@@ -1,0 +1,34 @@
+//! Simplifies expressions in an e-graph and rounds their constants. No `egg` type leaves this module.
+
+mod bounds;
+mod cost;
+mod graph;
+mod pattern;
+mod rearrange;
+mod round;
+mod rules;
+mod template;
+#[cfg(test)]
+mod tests;
+mod tidy_values;
+
+use bounds::Bounds;
+pub use bounds::Interval;
+pub use round::{Evidence, Fitted};
+use template::Template;
+use tidy_values::to_digits;
+
+use crate::expr::{Expr, Syntax, readable_symbol};
+
+/// The most readable form of `expr` that holds where variable `i` lies in `ranges[i]`.
+/// Variables without a range may have any value.
+pub fn simplify(expr: &Expr, ranges: &[Interval]) -> Expr {
+    graph::cheapest(std::slice::from_ref(expr), &Bounds::new(ranges))
+}
+
+/// A quick look at an equation that is not finished, for a progress display.
+pub fn preview(expr: &Expr, names: &[String]) -> String {
+    let template = Template::open(expr, names.len());
+    let symbols: Vec<_> = names.iter().map(|name| readable_symbol(name)).collect();
+    template.close(|k| to_digits(template.values[k], 4).into()).print(Syntax::Sympy, &symbols)
+}

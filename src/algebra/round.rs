@@ -1,0 +1,148 @@
+//! Rounds fitted constants, as far as the data cannot tell the difference.
+//!
+//! After each rounding the other constants are fitted again, so they make up for it.
+
+use std::f64::consts::LN_10;
+
+use itertools::Itertools;
+
+use super::template::Template;
+use super::tidy_values::{Role, TidyValue, tidy_values, to_digits, untidy_price};
+use crate::data::Dataset;
+use crate::expr::Expr;
+use crate::network::refit;
+use crate::noise::Scale;
+use crate::quadratic::Quadratic;
+
+const MOST_STEPS: usize = 40;
+/// A fit is done when a further step could gain less than this many nats.
+const NEGLIGIBLE: f64 = 1e-3;
+/// The most nats that one rounding may lose, which is four standard errors.
+const LARGEST_LOSS: f64 = 8.0;
+/// What dropping a digit of a coefficient is worth, in nats. Exponents are round more often, and
+/// pay a digit's full price.
+const COEFFICIENT_DIGIT: f64 = 0.5;
+/// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
+const MOST_REFUSALS: usize = 4;
+
+/// The data that roundings are held against.
+#[derive(Clone, Copy)]
+pub struct Evidence<'a> {
+    pub data: &'a Dataset,
+    /// Rows that the search did not see.
+    pub unseen: Option<&'a Dataset>,
+    pub scale: Scale,
+    /// Differences under this variance are rounding error.
+    pub least_variance: f64,
+}
+
+/// An equation at its best constants.
+pub struct Fitted {
+    pub template: Template,
+    /// `None` if there are no constants, or the equation has no value on some row.
+    quadratic: Option<Quadratic>,
+    pub loss: f64,
+    variance: f64,
+}
+
+impl Fitted {
+    pub fn expr(&self) -> Expr {
+        self.template.with_values(&self.template.values)
+    }
+
+    pub fn standard_error(&self, index: usize) -> f64 {
+        self.quadratic.as_ref().map_or(f64::INFINITY, |quadratic| quadratic.spread(index) * self.variance.sqrt())
+    }
+
+    fn nats(&self, extra_loss: f64) -> f64 {
+        extra_loss / (2.0 * self.variance)
+    }
+}
+
+impl Evidence<'_> {
+    pub fn fit(&self, expr: &Expr) -> Fitted {
+        self.fit_template(Template::open(expr, self.data.columns().len()), MOST_STEPS, NEGLIGIBLE)
+    }
+
+    pub fn fit_template(&self, mut template: Template, steps: usize, negligible: f64) -> Fitted {
+        let spare_rows = self.data.rows().saturating_sub(template.values.len()).max(1) as f64;
+        let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
+        let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss);
+        let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, is_done);
+        let is_usable = fit.loss.is_finite() && !fit.constants.is_empty();
+        let quadratic = is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants)).flatten();
+        template.values = fit.constants;
+        Fitted { template, quadratic, loss: fit.loss, variance: variance(fit.loss) }
+    }
+
+    /// Makes constants exact one by one, the likeliest first. Returns the nats that they cost, too.
+    pub fn make_exact(&self, mut fitted: Fitted) -> (Fitted, f64) {
+        let (mut price, mut refused) = (0.0, Vec::new());
+        while refused.len() < MOST_REFUSALS {
+            let Some(mut quadratic) = fitted.quadratic.clone() else { break };
+            let offers = (0..quadratic.best().len()).flat_map(|index| offers(&fitted, &quadratic, index));
+            let open = offers.filter(|offer| !refused.contains(&(offer.index, offer.tidy.expr.clone())));
+            let Some(Offer { index, tidy, allowance, .. }) = open.max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
+            quadratic.pin(index, tidy.value);
+            let constant = |k: usize| if k == index { tidy.expr.clone() } else { quadratic.best()[k].into() };
+            let trial = self.fit(&fitted.template.close(constant));
+            if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial.expr()) {
+                (fitted, price) = (trial, price + tidy.price.max(0.0));
+            } else {
+                refused.push((index, tidy.expr));
+            }
+        }
+        (fitted, price)
+    }
+
+    /// The constants with the fewest digits that the data supports, and at most `max_digits`.
+    pub fn shorten(&self, fitted: &Fitted, max_digits: usize) -> Vec<f64> {
+        let Template { values, roles, .. } = &fitted.template;
+        let longest = values.iter().map(|&value| to_digits(value, max_digits)).collect();
+        let Some(mut quadratic) = fitted.quadratic.clone() else { return longest };
+        let precision = |&index: &usize| ordered_float::OrderedFloat(values[index].abs() / quadratic.spread(index));
+        let mut allowance = 1.0;
+        for index in (0..values.len()).sorted_by_key(|index| (roles[*index] != Role::Exponent, precision(index))) {
+            let digit = if roles[index] == Role::Exponent { LN_10 } else { COEFFICIENT_DIGIT };
+            let lost = |value: f64| fitted.nats(quadratic.price(index, value));
+            let choices = (max_digits.min(1)..=max_digits).map(|digits| (to_digits(quadratic.best()[index], digits), digit * digits as f64));
+            let (value, _) = choices.min_by(|a, b| (lost(a.0) + a.1).total_cmp(&(lost(b.0) + b.1))).expect("there is a choice");
+            allowance += 1.5 * lost(value);
+            quadratic.pin(index, value);
+        }
+        let shortened = fitted.template.with_values(quadratic.best());
+        let holds = fitted.nats(self.loss_on(self.data, &shortened) - fitted.loss) < allowance && self.holds_on_unseen(fitted, &shortened);
+        if holds { quadratic.best().to_vec() } else { longest }
+    }
+
+    fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Expr) -> bool {
+        self.unseen.is_none_or(|unseen| {
+            let (before, after) = (self.loss_on(unseen, &fitted.expr()), self.loss_on(unseen, rounded));
+            let variance = fitted.variance.max(before / unseen.rows() as f64);
+            !before.is_finite() || (after - before) / (2.0 * variance) < LARGEST_LOSS
+        })
+    }
+
+    fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {
+        self.scale.residuals(data, &expr.evaluate(data.columns(), data.rows())).iter().map(|residual| residual * residual).sum()
+    }
+}
+
+/// An exact value for one constant.
+struct Offer {
+    index: usize,
+    tidy: TidyValue,
+    /// The nats of fit that it may lose and still shorten the description.
+    allowance: f64,
+    gain: f64,
+}
+
+fn offers<'a>(fitted: &'a Fitted, quadratic: &'a Quadratic, index: usize) -> impl Iterator<Item = Offer> + 'a {
+    let (value, role) = (quadratic.best()[index], fitted.template.roles[index]);
+    let untidy = untidy_price(value, fitted.standard_error(index), role);
+    tidy_values(value, role).into_iter().filter_map(move |tidy| {
+        let (saving, lost) = (untidy - tidy.price, fitted.nats(quadratic.price(index, tidy.value)));
+        let allowance = saving.min(LARGEST_LOSS);
+        (lost < allowance).then_some(Offer { index, tidy, allowance, gain: saving - lost })
+    })
+}

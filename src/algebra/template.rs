@@ -1,0 +1,41 @@
+//! An expression with its decimals opened up as variables, so that they can be fitted.
+
+use super::tidy_values::Role;
+use crate::expr::{Expr, Node, Number};
+
+pub struct Template {
+    /// Over the data's columns, followed by one variable for each constant.
+    pub expr: Expr,
+    pub columns: usize,
+    pub values: Vec<f64>,
+    pub roles: Vec<Role>,
+}
+
+impl Template {
+    /// Opens each occurrence of a decimal separately.
+    pub fn open(expr: &Expr, columns: usize) -> Self {
+        let mut template = Self { expr: expr.clone(), columns, values: Vec::new(), roles: Vec::new() };
+        template.expr = template.opened(expr, Role::Coefficient);
+        template
+    }
+
+    fn opened(&mut self, expr: &Expr, role: Role) -> Expr {
+        match expr.node() {
+            Node::Number(Number::Decimal(value)) => {
+                self.values.push(value.0);
+                self.roles.push(role);
+                Expr::variable(self.columns + self.values.len() - 1)
+            }
+            Node::Power([base, exponent]) => self.opened(base, Role::Coefficient).pow(self.opened(exponent, Role::Exponent)),
+            node => node.map(|operand| self.opened(operand, Role::Coefficient)).into(),
+        }
+    }
+
+    pub fn close(&self, constant: impl Fn(usize) -> Expr) -> Expr {
+        self.expr.substitute(|index| index.checked_sub(self.columns).map_or_else(|| Expr::variable(index), &constant))
+    }
+
+    pub fn with_values(&self, values: &[f64]) -> Expr {
+        self.close(|k| values[k].into())
+    }
+}

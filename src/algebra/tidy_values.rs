@@ -1,0 +1,82 @@
+//! The exact numbers that a fitted constant might be, and how surprising each would be.
+
+use std::f64::consts::{LN_10, PI, TAU};
+
+use crate::expr::{Expr, Number};
+
+// Prices are in nats: minus the logarithm of the chance that a constant of a law is that number.
+// They are set so that a constant that is not tidy passes for a tidy one about once in fifty.
+const COEFFICIENT: f64 = 3.0;
+const EXPONENT: f64 = 1.0;
+/// For each nat in the logarithm of a numerator or denominator.
+const PER_SIZE: f64 = 2.5;
+const PER_PI: f64 = 2.0;
+const SQUARE_ROOT: f64 = 3.0;
+/// A zero takes a whole term away with it.
+const ZERO: f64 = -1.0;
+const HIGHEST_PRICE: f64 = 24.0;
+const SHORT_DECIMAL: f64 = 3.5;
+/// The width of the range in which the logarithm of an arbitrary coefficient lies, and an exponent itself.
+const COEFFICIENT_RANGE: f64 = 8.0;
+const EXPONENT_RANGE: f64 = 4.0;
+
+/// What a constant does in its equation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Coefficient,
+    Exponent,
+}
+
+pub struct TidyValue {
+    pub expr: Expr,
+    pub value: f64,
+    pub price: f64,
+}
+
+/// The nats that it takes to write an arbitrary constant down to its standard error.
+pub fn untidy_price(value: f64, error: f64, role: Role) -> f64 {
+    let range = if role == Role::Exponent { EXPONENT_RANGE } else { COEFFICIENT_RANGE * value.abs() };
+    (range / (error * TAU.sqrt())).max(1.0).ln()
+}
+
+/// Zero, and the fractions near `value`, for a coefficient also times powers of π and under a root.
+pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
+    let mut found = vec![TidyValue { expr: 0.into(), value: 0.0, price: ZERO }];
+    let (base_price, most_pis, most_degree) = if role == Role::Exponent { (EXPONENT, 0, 1) } else { (COEFFICIENT, 4, 2) };
+    for (pis, degree) in itertools::iproduct!(-most_pis..=most_pis, 1..=most_degree) {
+        for (above, below) in convergents(value.abs().powi(degree) / PI.powi(pis)) {
+            let fraction = Number::fraction(above, below);
+            let size = PER_SIZE * (above as f64 * below as f64).ln();
+            let price = base_price + size + PER_PI * f64::from(pis.abs()) + SQUARE_ROOT * f64::from(degree - 1);
+            // 2.4 is better left a decimal than written 12/5.
+            let is_decimal = below > 1 && (pis, degree) == (0, 1) && price > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
+            if price < HIGHEST_PRICE && !is_decimal {
+                let magnitude = (Expr::pi().pow(i64::from(pis)) * fraction).pow(Number::fraction(1, degree.into()));
+                let size = (fraction.value() * PI.powi(pis)).powf(f64::from(degree).recip());
+                found.push(TidyValue { expr: magnitude * value.signum() as i64, value: size.copysign(value), price });
+            }
+        }
+    }
+    found
+}
+
+/// The best approximations of a positive number by fractions of small terms, from its continued fraction.
+fn convergents(value: f64) -> impl Iterator<Item = (i64, i64)> {
+    const LARGEST_TERM: f64 = 1e4;
+    let step = |&(rest, earlier, last): &(f64, (f64, f64), (f64, f64))| {
+        let whole = rest.floor();
+        let next = (whole * last.0 + earlier.0, whole * last.1 + earlier.1);
+        (next.0.max(next.1) < LARGEST_TERM).then(|| ((rest - whole).recip(), last, next))
+    };
+    let states = std::iter::successors(Some((value, (0.0, 1.0), (1.0, 0.0))), step).skip(1);
+    states.map(|(_, _, (above, below))| (above as i64, below as i64)).filter(|&(above, _)| above > 0)
+}
+
+/// `value` to this many significant digits. No digits leave the nearest power of ten.
+pub fn to_digits(value: f64, digits: usize) -> f64 {
+    let text = match digits.checked_sub(1) {
+        Some(decimals) => format!("{value:.decimals$e}"),
+        None => format!("{}e{}", value.signum(), value.abs().log10().round()),
+    };
+    text.parse().unwrap_or(value)
+}

@@ -1,0 +1,108 @@
+//! Named columns of finite numbers, one of which is to be explained by the others.
+
+use itertools::Itertools;
+
+use crate::Error;
+
+/// What a fit takes: input columns and a target, all of the same length and all finite.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    names: Vec<String>,
+    columns: Vec<Vec<f64>>,
+    target_name: String,
+    target: Vec<f64>,
+    trust: Option<Vec<f64>>,
+}
+
+impl Dataset {
+    /// Checks named input columns and a named target.
+    pub fn new<Name: Into<String>>(
+        inputs: impl IntoIterator<Item = (Name, Vec<f64>)>,
+        (target_name, target): (impl Into<String>, Vec<f64>),
+    ) -> Result<Self, Error> {
+        let (names, columns): (Vec<String>, Vec<_>) = inputs.into_iter().map(|(name, values)| (name.into(), values)).unzip();
+        let data = Self { names, columns, target_name: target_name.into(), target, trust: None };
+        if data.target.is_empty() {
+            return Err(Error::NoRows);
+        }
+        if let Some(name) = data.names.iter().duplicates().next() {
+            return Err(Error::DuplicateName(name.clone()));
+        }
+        for (name, values) in data.names.iter().zip(&data.columns).chain([(&data.target_name, &data.target)]) {
+            data.check(name, values)?;
+        }
+        Ok(data)
+    }
+
+    fn check(&self, name: &str, values: &[f64]) -> Result<(), Error> {
+        if values.len() != self.rows() {
+            return Err(Error::UnevenColumn { column: name.to_owned(), found: values.len(), expected: self.rows() });
+        }
+        match values.iter().position(|value| !value.is_finite()) {
+            Some(row) => Err(Error::BadCell { column: name.to_owned(), row: row + 1, text: values[row].to_string() }),
+            None => Ok(()),
+        }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.target.len()
+    }
+
+    /// The names of the inputs.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The inputs, in the order of their names.
+    pub fn columns(&self) -> &[Vec<f64>] {
+        &self.columns
+    }
+
+    /// The name of the target.
+    pub fn target_name(&self) -> &str {
+        &self.target_name
+    }
+
+    /// The values to explain.
+    pub fn target(&self) -> &[f64] {
+        &self.target
+    }
+
+    /// What each row's residual is multiplied by: the square root of its weight.
+    pub(crate) fn trust(&self) -> Option<&[f64]> {
+        self.trust.as_deref()
+    }
+
+    pub(crate) fn trust_in(&self, row: usize) -> f64 {
+        self.trust.as_ref().map_or(1.0, |trust| trust[row])
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let pick = |values: &Vec<f64>| rows.iter().map(|&row| values[row]).collect();
+        Self {
+            names: self.names.clone(),
+            columns: self.columns.iter().map(pick).collect(),
+            target_name: self.target_name.clone(),
+            target: pick(&self.target),
+            trust: self.trust.as_ref().map(pick),
+        }
+    }
+
+    /// The data without some rows, which are given in ascending order.
+    pub(crate) fn without(&self, rows: &[usize]) -> Self {
+        self.select(&(0..self.rows()).filter(|row| rows.binary_search(row).is_err()).collect_vec())
+    }
+
+    pub(crate) fn with_target(self, target: Vec<f64>) -> Self {
+        Self { target, ..self }
+    }
+
+    /// Divides each input by its unit, and the target by `target_unit`.
+    pub(crate) fn in_units(mut self, units: &[f64], target_unit: f64) -> Self {
+        for (values, unit) in self.columns.iter_mut().zip(units).chain([(&mut self.target, &target_unit)]) {
+            values.iter_mut().for_each(|value| *value /= unit);
+        }
+        self
+    }
+}

@@ -1,0 +1,69 @@
+//! Evaluates an expression on a table, with ordinary floating-point arithmetic.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Expr, Node, Tape};
+
+/// Rows evaluated at a time: the intermediate results of a long equation then stay in the L2 cache.
+const CHUNK: usize = 1024;
+
+impl Expr {
+    /// The value on each of `rows` rows, where `columns[i]` holds variable `i`.
+    pub fn evaluate<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column], rows: usize) -> Vec<f64> {
+        let tape = Tape::of(self);
+        if rows <= CHUNK {
+            return evaluate_chunk(&tape, columns, 0..rows);
+        }
+        let mut values = vec![0.0; rows];
+        values.par_chunks_mut(CHUNK).enumerate().for_each(|(index, chunk)| {
+            chunk.copy_from_slice(&evaluate_chunk(&tape, columns, index * CHUNK..index * CHUNK + chunk.len()));
+        });
+        values
+    }
+
+    /// The value of an expression that has no variables.
+    pub fn constant_value(&self) -> Option<f64> {
+        self.variables().is_empty().then(|| self.evaluate::<&[f64]>(&[], 1)[0])
+    }
+}
+
+fn evaluate_chunk(tape: &Tape, columns: &[impl AsRef<[f64]>], rows: Range<usize>) -> Vec<f64> {
+    tape.fold(|node: Node<&Vec<f64>>| match node {
+        Node::Number(number) => vec![number.value(); rows.len()],
+        Node::Pi => vec![PI; rows.len()],
+        Node::Variable(index) => columns[index].as_ref()[rows.clone()].to_vec(),
+        Node::Sum(terms) => combine(&terms, |a, b| a + b),
+        Node::Product(factors) => combine(&factors, |a, b| a * b),
+        Node::Power([base, exponent]) => power(base, exponent),
+        Node::Call(function, [argument]) => each(argument, |x| function.apply(x)),
+    })
+}
+
+fn each(values: &[f64], function: impl Fn(f64) -> f64) -> Vec<f64> {
+    values.iter().map(|&x| function(x)).collect()
+}
+
+fn combine(operands: &[&Vec<f64>], operation: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    let mut result = operands[0].clone();
+    for operand in &operands[1..] {
+        result.iter_mut().zip(*operand).for_each(|(a, &b)| *a = operation(*a, b));
+    }
+    result
+}
+
+/// The common exponents get loops that vectorise; `powf` is twenty times slower.
+fn power(base: &Vec<f64>, exponent: &Vec<f64>) -> Vec<f64> {
+    let common = exponent.first().filter(|first| exponent.iter().fold(true, |same, e| same & (e == *first)));
+    match common {
+        Some(2.0) => each(base, |x| x * x),
+        Some(3.0) => each(base, |x| x * x * x),
+        Some(-1.0) => each(base, f64::recip),
+        Some(-2.0) => each(base, |x| (x * x).recip()),
+        Some(0.5) => each(base, f64::sqrt),
+        Some(-0.5) => each(base, |x| x.sqrt().recip()),
+        _ => combine(&[base, exponent], f64::powf),
+    }
+}

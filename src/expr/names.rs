@@ -1,0 +1,91 @@
+//! Spells column names in each syntax, so that no name is ever read as code.
+
+use itertools::Itertools;
+
+use super::Syntax;
+
+/// The words that `sympy.sympify` (1.14) does not read as a symbol, Python's keywords included.
+const SYMPY_WORDS: &str = include_str!("sympy_names.txt");
+/// The keywords of Python, Rust and C, and the names that exported code uses itself.
+const CODE_WORDS: &str = "abstract acos and as asin asm assert async atan auto await become bool box break case char \
+    class const constexpr continue cos cosh crate def default del do double dyn elif else enum except exp extern f64 \
+    fabs false final finally float fn for from gen global goto if impl import in inline int is lambda let linux log \
+    long loop macro match mod move mut nonlocal not np nullptr or override pass pow priv pub raise ref register \
+    restrict return self short signed sin sinh sizeof sqrt static struct super switch tan tanh trait true try type \
+    typedef typeof union unix unsafe unsigned unsized use virtual void volatile where while with yield alignas \
+    alignof static_assert thread_local typeof_unqual math_errhandling";
+const GREEK: &str = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon \
+    phi chi psi omega Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega";
+
+impl Syntax {
+    /// One distinct symbol for each name.
+    pub fn symbols(self, names: &[String]) -> Vec<String> {
+        match self {
+            Self::Sympy => names.iter().map(|name| sympy_symbol(name)).collect(),
+            Self::Latex => names.iter().map(|name| latex_symbol(name)).collect(),
+            Self::Numpy | Self::Rust | Self::C => identifiers(names),
+        }
+    }
+}
+
+fn is_among(words: &str, name: &str) -> bool {
+    words.split_ascii_whitespace().any(|word| word == name)
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// The name itself where it is an identifier, else `Symbol('name')`. Our own parser reads both.
+pub fn readable_symbol(name: &str) -> String {
+    if is_identifier(name) && name != "pi" { name.to_owned() } else { quoted_symbol(name) }
+}
+
+fn sympy_symbol(name: &str) -> String {
+    if is_among(SYMPY_WORDS, name) { quoted_symbol(name) } else { readable_symbol(name) }
+}
+
+fn quoted_symbol(name: &str) -> String {
+    let escape = |c: char| match c {
+        '\\' | '\'' => format!("\\{c}"),
+        _ if c.is_control() || (c.is_whitespace() && c != ' ') => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    format!("Symbol('{}')", name.chars().map(escape).join(""))
+}
+
+fn latex_symbol(name: &str) -> String {
+    let letter = |word: &str| match word.len() {
+        1 if is_identifier(word) => Some(word.to_owned()),
+        _ => is_among(GREEK, word).then(|| format!("\\{word}")),
+    };
+    let subscripted = name.split_once('_').and_then(|(head, tail)| {
+        let is_plain = !tail.is_empty() && tail.chars().all(|c| c.is_ascii_alphanumeric());
+        letter(head).filter(|_| is_plain).map(|head| format!("{head}_{{\\mathrm{{{tail}}}}}"))
+    });
+    let escape = |c: char| match c {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => "\\textbackslash{}".to_owned(),
+        '^' => "\\textasciicircum{}".to_owned(),
+        '~' => "\\textasciitilde{}".to_owned(),
+        '<' => "\\textless{}".to_owned(),
+        '>' => "\\textgreater{}".to_owned(),
+        '|' => "\\textbar{}".to_owned(),
+        _ if c.is_control() => " ".to_owned(),
+        _ => c.to_string(),
+    };
+    letter(name).or(subscripted).unwrap_or_else(|| format!("\\textrm{{{}}}", name.chars().map(escape).join("")))
+}
+
+/// Identifiers in snake case, which can clash with no macro, constant or type.
+fn identifiers(names: &[String]) -> Vec<String> {
+    let mut taken: Vec<String> = Vec::new();
+    for name in names {
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).join("_");
+        let stem = if is_identifier(&words) { words } else { format!("x{words}") }.to_ascii_lowercase();
+        let is_free = |spelling: &String| !is_among(CODE_WORDS, spelling) && !taken.contains(spelling);
+        let numbered = (2..).map(|count| format!("{stem}_{count}"));
+        taken.extend([stem.clone()].into_iter().chain(numbered).find(is_free));
+    }
+    taken
+}

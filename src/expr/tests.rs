@@ -1,0 +1,87 @@
+use proptest::prelude::*;
+
+use super::samples::{assert_same_values, expressions, names, points, read, seeded};
+use super::*;
+
+fn reprint(text: &str, syntax: Syntax) -> String {
+    let mut names = Vec::new();
+    parse(text, &mut names).unwrap().print(syntax, &syntax.symbols(&names))
+}
+
+#[test]
+fn prints_as_a_person_writes() {
+    for text in [
+        "m*v**2/2",
+        "q1*q2/(4*pi*epsilon*r**2)",
+        "m_0/sqrt(1 - v**2/c**2)",
+        "x**3 - 2*x + 1",
+        "-x/(1 + y)",
+        "6.674e-11*a**(3/2)",
+        "2.0*exp(-x)",
+        "(-2)**x",
+        "1/x",
+    ] {
+        assert_eq!(reprint(text, Syntax::Sympy), text);
+    }
+}
+
+#[test]
+fn collects_like_terms_and_factors() {
+    assert_eq!(read("x + y + 2*x - y"), read("3*x"));
+    assert_eq!(read("x*y*x/y"), read("x**2"));
+    assert_eq!(read("sqrt(x*y)*sqrt(x*y)*x"), read("x**2*y"));
+    assert_eq!(read("2*(x + y) - (x + y) + x"), read("2*x + y"));
+    assert_eq!(read("(9/4)**(-1/2)"), read("2/3"));
+    assert_ne!(read("sqrt(x**2)"), read("x"));
+}
+
+#[test]
+fn counts_operators_constants_and_variables() {
+    for (text, size) in [("x + sin(3*y)", 6), ("x - y", 3), ("x/y", 3), ("1/x", 3), ("-x", 2), ("x/sqrt(y)", 4)] {
+        assert_eq!(read(text).size(), size, "{text}");
+    }
+}
+
+#[test]
+fn quotes_names_that_sympy_would_misread() {
+    assert_eq!(reprint("gamma*E*mass", Syntax::Sympy), "Symbol('gamma')*Symbol('E')*mass");
+    assert_eq!(reprint(r"Symbol('it\'s [m/s]')", Syntax::Sympy), r"Symbol('it\'s [m/s]')");
+}
+
+#[test]
+fn typesets_fractions_and_greek_letters() {
+    assert_eq!(reprint("omega_0/sqrt(1 - v**2)", Syntax::Latex), r"\frac{\omega_{\mathrm{0}}}{\sqrt{1 - v^{2}}}");
+}
+
+#[test]
+fn says_where_a_text_goes_wrong() {
+    let message = |text: &str| parse(text, &mut names()).unwrap_err().to_string();
+    assert!(message("2 x").contains("character 3: expected an operator"));
+    assert!(message("foo(x)").contains("`foo` is not a known function"));
+    assert!(message(&"(".repeat(10_000)).contains("nests deeper"));
+    assert!(message("1e999").contains("too large"));
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn printed_text_reads_back(expr in expressions()) {
+        assert_same_values(&expr, &read(&expr.print(Syntax::Sympy, &names())), &points(-3.0, 3.0, 30));
+    }
+
+    #[test]
+    fn any_name_reads_back(name in any::<String>()) {
+        let mut names = Vec::new();
+        parse(&Syntax::Sympy.symbols(std::slice::from_ref(&name))[0], &mut names).unwrap();
+        prop_assert_eq!(names, [name]);
+    }
+
+    #[test]
+    fn what_parses_can_be_printed_and_parsed_again(text in r"([xy012.e()^*/+-]|sin\(|Symbol\('|'|\\| ){0,12}") {
+        let mut names = names();
+        if let Ok(expr) = parse(&text, &mut names) {
+            prop_assert!(parse(&expr.print(Syntax::Sympy, &Syntax::Sympy.symbols(&names)), &mut names).is_ok());
+        }
+    }
+}

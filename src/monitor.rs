@@ -1,0 +1,73 @@
+//! Watches and interrupts a running fit from another thread.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a fit ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    /// The equation matches the table to its last digit.
+    Exact,
+    /// More work had stopped bringing better equations.
+    Stalled,
+    /// The time limit was reached.
+    OutOfTime,
+    /// [`Monitor::interrupt`] was called.
+    Interrupted,
+}
+
+/// Shared with a fit through [`fit_monitored`](crate::fit_monitored).
+#[derive(Debug, Default)]
+pub struct Monitor {
+    is_interrupted: AtomicBool,
+    nets: AtomicU64,
+    best: Mutex<Option<String>>,
+}
+
+impl Monitor {
+    /// Asks the fit to end soon, with the best equation so far.
+    pub fn interrupt(&self) {
+        self.is_interrupted.store(true, Relaxed);
+    }
+
+    /// How many nets have been trained.
+    pub fn nets(&self) -> u64 {
+        self.nets.load(Relaxed)
+    }
+
+    /// The best equation so far, with its constants cut short for display.
+    pub fn best(&self) -> Option<String> {
+        self.best.lock().ok()?.clone()
+    }
+
+    pub(crate) fn count_nets(&self, count: usize) {
+        self.nets.fetch_add(count as u64, Relaxed);
+    }
+
+    pub(crate) fn show(&self, equation: String) {
+        if let Ok(mut best) = self.best.lock() {
+            *best = Some(equation);
+        }
+    }
+}
+
+/// Tells one stage of a fit when to give up.
+#[derive(Clone, Copy)]
+pub(crate) struct Deadline<'a> {
+    pub monitor: &'a Monitor,
+    pub end: Instant,
+}
+
+impl Deadline<'_> {
+    pub fn reached(&self) -> Option<Stop> {
+        if self.monitor.is_interrupted.load(Relaxed) {
+            Some(Stop::Interrupted)
+        } else {
+            (Instant::now() >= self.end).then_some(Stop::OutOfTime)
+        }
+    }
+}

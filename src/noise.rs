@@ -1,0 +1,181 @@
+//! The noise model: on which scale errors are even, which rows are gross outliers, and so how many
+//! nats it takes to write down the target, given a prediction.
+
+use itertools::Itertools;
+
+use crate::data::Dataset;
+use crate::expr::Number;
+use crate::stats::{mean, quantile, typical_size};
+
+/// The relative error that a long chain of `f64` operations leaves.
+const ARITHMETIC_ERROR: f64 = 1e-13;
+/// Nats for calling a row an outlier, which then has to lie some eight deviations out.
+const OUTLIER_PRICE: f64 = 30.0;
+/// At most one row in this many is an outlier.
+const ROWS_PER_OUTLIER: usize = 10;
+/// Nats by which a relative scale must beat the absolute one, which is what R² rewards.
+const RELATIVE_PRICE: f64 = 3.0;
+
+/// The scale on which residuals are taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// `y / unit`
+    Absolute { unit: f64 },
+    /// `asinh(y / knee)`: errors are relative above the knee and absolute below it.
+    Relative { knee: f64 },
+}
+
+impl Scale {
+    pub fn apply(self, y: f64) -> f64 {
+        match self {
+            Self::Absolute { unit } => y / unit,
+            Self::Relative { knee } => (y / knee).asinh(),
+        }
+    }
+
+    pub fn slope(self, y: f64) -> f64 {
+        match self {
+            Self::Absolute { unit } => unit.recip(),
+            Self::Relative { knee } => y.hypot(knee).recip(),
+        }
+    }
+
+    /// The same scale for a target that is `factor` times as large.
+    pub fn times(self, factor: f64) -> Self {
+        match self {
+            Self::Absolute { unit } => Self::Absolute { unit: unit * factor },
+            Self::Relative { knee } => Self::Relative { knee: knee * factor },
+        }
+    }
+
+    pub fn residuals(self, data: &Dataset, predicted: &[f64]) -> Vec<f64> {
+        let pairs = data.target().iter().zip(predicted).enumerate();
+        pairs.map(|(row, (&y, &f))| data.trust_in(row) * (self.apply(y) - self.apply(f))).collect()
+    }
+
+    /// The sum of squared residuals of the best constant, or one if that is zero.
+    pub fn spread(self, data: &Dataset) -> f64 {
+        let rows = data.target().iter().enumerate().map(|(row, &y)| (data.trust_in(row).powi(2), self.apply(y)));
+        let rows = rows.collect_vec();
+        let centre = mean(rows.iter().map(|(weight, y)| weight * y)) / mean(rows.iter().map(|&(weight, _)| weight));
+        let spread: f64 = rows.iter().map(|(weight, y)| weight * (y - centre).powi(2)).sum();
+        if spread > 0.0 { spread } else { 1.0 }
+    }
+
+    /// The variance of residuals that floating-point arithmetic alone leaves.
+    pub fn arithmetic_variance(self, data: &Dataset) -> f64 {
+        let typical = typical_size(data.target());
+        self.variance_of(data, |y| ARITHMETIC_ERROR * y.abs().max(typical))
+    }
+
+    /// The variance of residuals that comes from the digits to which the target was written.
+    pub fn rounding_variance(self, data: &Dataset) -> f64 {
+        let decade = |y: f64| y.abs().log10().floor();
+        let written = data.target().iter().filter(|y| y.is_normal()).take(200);
+        let (digits, last_place) = written.fold((0.0, f64::INFINITY), |(most, finest): (f64, f64), &y| {
+            let digits = Number::decimal(y).digits() as f64;
+            (most.max(digits), finest.min(decade(y) + 1.0 - digits))
+        });
+        self.variance_of(data, |y| 10f64.powf(last_place.min(308.0).max(decade(y) + 1.0 - digits)) / 12f64.sqrt())
+    }
+
+    fn variance_of(self, data: &Dataset, error: impl Fn(f64) -> f64) -> f64 {
+        mean(data.target().iter().enumerate().map(|(row, &y)| (data.trust_in(row) * self.slope(y) * error(y)).powi(2)))
+    }
+
+    /// The scale under which the residuals of `predicted` are likeliest.
+    pub fn likeliest(data: &Dataset, predicted: &[f64]) -> Self {
+        let typical = typical_size(data.target());
+        let size = |share| quantile(data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()), share);
+        let knees = [size(0.02) / 4.0, size(0.2), typical / 4.0, typical, typical * 4.0, typical * 16.0];
+        let relative = knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| (Self::Relative { knee }, RELATIVE_PRICE));
+        let nats = |(scale, price): (Self, f64)| {
+            let misfit = Misfit::of(&scale.residuals(data, predicted), 0, scale.arithmetic_variance(data));
+            let stretch: f64 = data.target().iter().map(|&y| scale.slope(y).ln()).sum();
+            (scale, misfit.nats - stretch + price)
+        };
+        let choices = [(Self::Absolute { unit: typical }, 0.0)].into_iter().chain(relative).map(nats);
+        choices.min_by(|a, b| a.1.total_cmp(&b.1)).expect("the absolute scale is always a choice").0
+    }
+}
+
+/// What a prediction leaves unexplained.
+#[derive(Clone, Debug)]
+pub struct Misfit {
+    /// The length of the residuals and the fitted numbers, up to a constant that depends on the scale.
+    pub nats: f64,
+    /// Of the rows that are not outliers.
+    pub variance: f64,
+    /// In ascending order.
+    pub outliers: Vec<usize>,
+}
+
+impl Misfit {
+    /// A strong search fits anything on a small table. So each of the `numbers` that were fitted
+    /// uses up a row, and is written down to the precision that the rows support.
+    pub fn of(residuals: &[f64], numbers: usize, least_variance: f64) -> Self {
+        let rows = residuals.len();
+        let has_rows_to_spare = numbers <= 1 || numbers + 2 <= rows;
+        if !has_rows_to_spare || !residuals.iter().all(|residual| (residual * residual).is_finite()) {
+            return Self { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
+        }
+        let most = rows.saturating_sub(numbers) / ROWS_PER_OUTLIER;
+        let mut order = (0..rows).collect_vec();
+        let by_size = |&a: &usize, &b: &usize| residuals[b].abs().total_cmp(&residuals[a].abs());
+        order.select_nth_unstable_by(most, by_size);
+        order[..most].sort_unstable_by(by_size);
+
+        let square = |&row: &usize| residuals[row].powi(2);
+        let outlier_price = |row: &usize| square(row).max(least_variance).ln() / 2.0 + OUTLIER_PRICE;
+        let mut squares: f64 = order[most..].iter().map(square).sum();
+        let mut prices: f64 = order[..most].iter().map(outlier_price).sum();
+        let mut best = (f64::INFINITY, 0.0, 0);
+        for count in (0..=most).rev() {
+            let spare = rows.saturating_sub(count + numbers).max(1) as f64;
+            let variance = (squares / spare).max(least_variance);
+            let nats = spare / 2.0 * variance.ln() + numbers as f64 / 2.0 * (rows as f64).ln() + prices;
+            if nats <= best.0 {
+                best = (nats, variance, count);
+            }
+            if let Some(row) = count.checked_sub(1).map(|last| &order[last]) {
+                (squares, prices) = (squares + square(row), prices - outlier_price(row));
+            }
+        }
+        let (nats, variance, count) = best;
+        Self { nats, variance, outliers: order[..count].iter().copied().sorted().collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wiggle(row: usize) -> f64 {
+        (row as f64 * 12.9898).sin()
+    }
+
+    fn scale_for(noisy: impl Fn(f64, f64) -> f64) -> Scale {
+        let law = (0..400).map(|row| (f64::from(row) / 40.0).exp()).collect_vec();
+        let observed = law.iter().enumerate().map(|(row, &y)| noisy(y, wiggle(row))).collect();
+        Scale::likeliest(&Dataset::new([("x", law.clone())], ("y", observed)).unwrap(), &law)
+    }
+
+    #[test]
+    fn tells_added_noise_from_multiplied_noise() {
+        assert!(matches!(scale_for(|y, error| y + error), Scale::Absolute { .. }));
+        assert!(matches!(scale_for(|y, error| y * (1.0 + 0.01 * error)), Scale::Relative { knee } if knee < 1.0));
+    }
+
+    #[test]
+    fn finds_gross_outliers_and_no_others() {
+        let mut residuals = (0..100).map(wiggle).collect_vec();
+        assert!(Misfit::of(&residuals, 2, 0.0).outliers.is_empty());
+        (residuals[7], residuals[60]) = (50.0, -900.0);
+        assert_eq!(Misfit::of(&residuals, 2, 0.0).outliers, [7, 60]);
+    }
+
+    #[test]
+    fn a_curve_through_every_point_explains_nothing() {
+        assert_eq!(Misfit::of(&[0.0; 5], 4, 1e-26).nats, f64::INFINITY);
+    }
+}

@@ -1,0 +1,71 @@
+//! A least-squares fit near its minimum, where pinning one number shifts the others linearly.
+
+use nalgebra::{DMatrix, DVector};
+
+/// Keeps a redundant number from making the curvature singular. Its spread becomes huge instead.
+const RIDGE: f64 = 1e-14;
+
+/// The best numbers, and a square root of their covariance for residuals of variance one.
+///
+/// Updating the root loses half as many digits as updating the covariance would.
+#[derive(Clone)]
+pub struct Quadratic {
+    best: DVector<f64>,
+    root: DMatrix<f64>,
+}
+
+impl Quadratic {
+    /// For the loss `|triangle * numbers - goal|²`, with an upper triangle.
+    pub fn from_triangle(triangle: &DMatrix<f64>, goal: &DVector<f64>) -> Option<Self> {
+        let root = triangle.solve_upper_triangular(&DMatrix::identity(goal.len(), goal.len()))?;
+        Some(Self { best: &root * goal, root })
+    }
+
+    /// For a minimum at `best`, where `curvature` is JᵀJ.
+    pub fn from_curvature(mut curvature: DMatrix<f64>, best: &[f64]) -> Option<Self> {
+        curvature.set_diagonal(&curvature.diagonal().map(|entry| entry * (1.0 + RIDGE) + f64::MIN_POSITIVE));
+        let triangle = curvature.cholesky()?.unpack().transpose();
+        let root = Self::from_triangle(&triangle, &DVector::zeros(best.len()))?.root;
+        Some(Self { best: DVector::from_column_slice(best), root })
+    }
+
+    pub fn best(&self) -> &[f64] {
+        self.best.as_slice()
+    }
+
+    /// The standard error of a number, for residuals of variance one.
+    pub fn spread(&self, index: usize) -> f64 {
+        self.root.row(index).norm()
+    }
+
+    /// How much the loss rises if a number is pinned and the others follow.
+    pub fn price(&self, index: usize, value: f64) -> f64 {
+        ((self.best[index] - value) / self.spread(index)).powi(2)
+    }
+
+    pub fn pin(&mut self, index: usize, value: f64) {
+        let spread = self.spread(index);
+        let direction = self.root.row(index).transpose() / spread;
+        let response = &self.root * &direction;
+        self.best.axpy((value - self.best[index]) / spread, &response, 1.0);
+        self.root.ger(-1.0, &response, &direction, 1.0);
+        self.root.row_mut(index).fill(0.0);
+        self.best[index] = value;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::dmatrix;
+
+    use super::*;
+
+    #[test]
+    fn pinning_the_slope_of_a_line_moves_its_intercept_to_the_mean() {
+        // y = 1 + 2x at x = 0, 1, 2, so that y is 1, 3, 5.
+        let mut line = Quadratic::from_curvature(dmatrix![3.0, 3.0; 3.0, 5.0], &[1.0, 2.0]).unwrap();
+        assert!((line.price(1, 0.0) - 8.0).abs() < 1e-9);
+        line.pin(1, 0.0);
+        assert!((line.best()[0] - 3.0).abs() < 1e-9);
+    }
+}

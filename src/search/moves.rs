@@ -1,0 +1,269 @@
+//! Changes of structure that the gradient cannot see.
+
+use itertools::Itertools;
+
+use super::palette::{Palette, whole_monomial};
+use crate::network::sparse::Activation::*;
+use crate::network::sparse::{Block, Exponent, Net, Power, Term};
+
+/// Makes a child of the first net, perhaps with pieces of the second. `None` if it does not apply.
+type Move = fn(&mut Palette, &Net, &Net) -> Option<Net>;
+
+/// Each move, with how often it is tried.
+const MOVES: &[(Move, f64)] = &[
+    (reshape, 7.0),
+    (release_exponents, 1.5),
+    (shift_exponent, 1.0),
+    (swap_activation, 1.0),
+    (swap_column, 1.0),
+    (bend_term, 1.0),
+    (multiply_by_shape, 1.5),
+    (widen_column, 1.5),
+    (lift_sum, 1.0),
+    (split_term, 1.0),
+    (distribute, 1.0),
+    (gather, 1.0),
+    (borrow, 1.0),
+    (echo, 1.0),
+];
+
+impl Palette<'_> {
+    pub fn mutated(&mut self, net: &Net, donor: &Net) -> Option<Net> {
+        const ATTEMPTS: usize = 4;
+        (0..ATTEMPTS).find_map(|_| self.chance.weighted(MOVES, |&(_, weight)| weight).0(self, net, donor))
+    }
+
+    /// The net with a random one of its `suitable` terms changed.
+    fn edit_term(
+        &mut self,
+        net: &Net,
+        suitable: impl Fn(&Term) -> bool,
+        change: impl FnOnce(&mut Self, Term) -> Option<Term>,
+    ) -> Option<Net> {
+        let (index, term) = self.chance.any(net.all_terms().into_iter().enumerate().filter(|(_, term)| suitable(term)))?;
+        Some(net.with_term(index, change(self, term.clone())?))
+    }
+
+    /// The net with the terms of a random one of its sums, shuffled, changed.
+    fn edit_sum(&mut self, net: &Net, change: impl FnOnce(&mut Self, Vec<Term>) -> Option<Vec<Term>>) -> Option<Net> {
+        let sums = net.all_blocks().into_iter().enumerate().filter(|(_, block)| block.terms.len() > 1);
+        let (index, block) = self.chance.any(sums)?;
+        let terms = self.chance.some(block.terms.clone(), usize::MAX);
+        Some(net.with_block(index, Block { activation: block.activation, terms: change(self, terms)? }))
+    }
+
+    /// A monomial of the donor's, or a random one.
+    fn monomial_from(&mut self, donor: &Net) -> Term {
+        let borrowed = whole_monomial(self.chance.pick(&donor.all_terms()), 1.0);
+        if borrowed.is_constant() || self.chance.happens(0.5) { self.monomial() } else { borrowed }
+    }
+
+    /// Something that a block is a function of: one of its sums, or one term of that.
+    fn argument_in(&mut self, block: &Block) -> Option<Term> {
+        let terms = &self.chance.pick(&block.all_blocks()).terms;
+        if terms.len() > 1 && self.chance.happens(0.4) {
+            return Some(terms.iter().cloned().sum());
+        }
+        let term = self.chance.any(terms.iter().filter(|term| !term.is_constant()))?;
+        if !term.factors.is_empty() || self.chance.happens(0.3) {
+            return Some(term.clone());
+        }
+        // A series in x**2, or in 1/x, stands for a function of x.
+        let sizes = term.powers.iter().map(|power| power.exponent.value.abs());
+        let least = sizes.filter(|&size| size > 0.3 || term.powers.len() == 1).reduce(f64::min)?;
+        let root = whole_monomial(term, least * self.chance.pick(&[1.0, 1.0, -1.0]));
+        Some(self.sized(root))
+    }
+}
+
+fn varies(term: &Term) -> bool {
+    !term.is_constant()
+}
+
+/// Keeps an argument that the net has found, and tries another function of it.
+fn reshape(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    let chance = &mut palette.chance;
+    let terms = net.all_terms();
+    let is_outer = |term: &Term| net.terms.iter().any(|outer| std::ptr::eq(outer, term));
+    let wants_outer = chance.happens(0.6);
+    let hosts = terms.into_iter().enumerate().filter(|(_, term)| varies(term) && (is_outer(term) || !wants_outer));
+    let (index, host) = chance.any(hosts)?;
+    let mut rest = host.clone();
+    // A block is three times as likely as a column to hide the argument.
+    let choice = chance.index(rest.powers.len() + 3 * rest.factors.len());
+    let argument = match choice.checked_sub(rest.powers.len()) {
+        None => palette.sized(Term::column(rest.powers.remove(choice).column)),
+        Some(choice) => palette.argument_in(&rest.factors.remove(choice / 3).block)?,
+    };
+    if palette.chance.happens(0.7) {
+        rest.factors.retain(|factor| !factor.block.columns().iter().all(|&column| argument.uses(column)));
+    }
+    let reshaped = palette.perhaps_released(rest) * palette.shape(argument);
+    // The other outer terms may have been mere corrections.
+    Some(if is_outer(host) && palette.chance.happens(0.5) { reshaped.into() } else { net.with_term(index, reshaped) })
+}
+
+fn release_exponents(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    let mut child = palette.edit_term(net, |_| true, |palette, term| Some(palette.released(term)))?;
+    if palette.chance.happens(0.5) {
+        child.for_each_term(&mut |term| {
+            term.powers.iter_mut().for_each(|power| power.exponent.is_trained |= !palette.sample.is_signed[power.column]);
+            for factor in term.factors.iter_mut().filter(|factor| factor.block.activation == Identity) {
+                factor.exponent.is_trained |= !factor.exponent.is(1.0) && palette.chance.happens(0.5);
+            }
+        });
+    }
+    Some(child)
+}
+
+fn shift_exponent(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_term(net, varies, |palette, mut term| {
+        let shift = palette.chance.pick(&[1.0, -1.0]);
+        let (count, columns) = (term.exponents_mut().count(), term.powers.len());
+        let choice = palette.chance.index(count);
+        let exponent = term.exponents_mut().nth(choice)?;
+        *exponent = Exponent::fixed((2.0 * exponent.value).round() / 2.0 + shift);
+        if choice < columns {
+            term.powers[choice] = Power::new(term.powers[choice].column, term.powers[choice].exponent);
+        }
+        Some(term)
+    })
+}
+
+fn swap_activation(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    let (index, block) = palette.chance.any(net.all_blocks().into_iter().enumerate().skip(1))?;
+    let activation = palette.chance.pick(&[Identity, Sin, Cos, Exp, Log, Tanh, Expm1, Log1p]);
+    Some(net.with_block(index, Block { activation, ..block.clone() }))
+}
+
+fn swap_column(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_term(net, varies, |palette, mut term| {
+        let column = palette.column();
+        let old = palette.chance.any(&mut term.powers)?;
+        let whole = old.exponent.value.round();
+        *old = Power::new(column, Exponent::fixed(if whole == 0.0 { 1.0 } else { whole }));
+        Some(term)
+    })
+}
+
+/// Wraps a term, or a monomial that it might contain, in a function that starts out nearly linear.
+fn bend_term(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
+    let activation = palette.chance.pick(&[Sin, Tanh, Expm1, Expm1, Log1p, Atan, Asin]);
+    let size = palette.chance.pick(&[0.2, 0.5, 1.0])
+        * match activation {
+            Expm1 => palette.chance.pick(&[1.0, -1.0]),
+            Asin => 0.3,
+            _ => 1.0,
+        };
+    palette.edit_term(net, varies, |palette, term| {
+        let (inner, exponent) = match palette.chance.happens(0.5) {
+            true => (term.clone(), 1.0),
+            false => (palette.monomial_from(donor), palette.chance.pick(&[1.0, 1.0, -1.0])),
+        };
+        let inner = inner.with_weight(size);
+        let outer = term * inner.clone().pow(-exponent);
+        let outer = Net::from(outer).tidy(&palette.sample.is_signed).terms.pop()?;
+        let outer = if outer.is_constant() { outer } else { palette.released(outer) };
+        Some(outer * palette.released(inner).apply(activation).pow(exponent))
+    })
+}
+
+fn multiply_by_shape(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
+    let monomial = palette.monomial_from(donor);
+    let argument = palette.sized(monomial);
+    palette.edit_term(net, |_| true, |palette, term| Some(palette.perhaps_released(term) * palette.shape(argument)))
+}
+
+/// A column becomes a sum: `x` turns into `x + c` or `sqrt(x**2 + c*y**2)`, for example.
+fn widen_column(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
+    palette.edit_term(net, varies, |palette, mut term| {
+        let Power { column, exponent, .. } = term.powers.remove(palette.chance.any(0..term.powers.len())?);
+        let partners = [Term::constant(1.0), Term::column(palette.column()), palette.monomial_from(donor)];
+        let chance = &mut palette.chance;
+        let (weight, lift) = (chance.pick(&[-0.1, 0.1, 0.3, 1.0]), chance.pick(&[1.0, 1.0, 2.0]));
+        let sum = Term::column(column).pow(lift) + chance.pick(&partners).pow(lift).with_weight(weight);
+        let value = exponent.value / lift * chance.pick(&[1.0, 1.0, 2.0]);
+        Some(term * (sum * (1.0 + weight).recip()).raised(Exponent { value, ..exponent }))
+    })
+}
+
+/// A sum becomes the root, or the reciprocal, of another.
+fn lift_sum(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_sum(net, |palette, terms| {
+        let exponent = palette.chance.pick(&[0.5, 0.5, -1.0]);
+        let lift = |term: Term| {
+            let lifted = term.clone().pow(1.0 / exponent);
+            Term { weight: lifted.weight.copysign(term.weight), ..lifted }
+        };
+        Some(vec![terms.into_iter().map(lift).sum::<Term>().pow(exponent)])
+    })
+}
+
+/// A term becomes a power of the sum of two, each tilted at random.
+fn split_term(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_term(net, varies, |palette, term| {
+        let exponent = palette.chance.pick(&[1.0, 1.0, -1.0, -1.0, 0.5, -0.5]);
+        let mut tilt = palette.released(Term::constant(1.0));
+        tilt.exponents_mut().for_each(|exponent| exponent.value = palette.chance.between(-1.2, 1.2));
+        let outer = palette.released(term) * tilt.clone().pow(-exponent / 2.0);
+        Some(outer * ((tilt + 1.0) * 0.5).pow(exponent))
+    })
+}
+
+/// Multiplies a bracket out, so that its terms can go their own ways.
+fn distribute(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    let bracket = |term: &Term| term.factors.iter().position(|f| f.block.activation == Identity && f.exponent.is(1.0));
+    palette.edit_term(net, |term| bracket(term).is_some(), |_, mut term| {
+        let sum = term.factors.remove(bracket(&term)?).block;
+        Some(sum.terms.into_iter().map(|inner| inner * term.clone()).sum())
+    })
+}
+
+/// Two terms come to share the blocks, and perhaps the columns, of the first.
+fn gather(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_sum(net, |palette, mut terms| {
+        let (first, mut second) = (terms.pop()?, terms.pop()?);
+        let mut shared = first.clone().with_weight(1.0);
+        if palette.chance.happens(0.5) {
+            shared.powers.clear();
+        }
+        second.factors.retain(|_| palette.chance.happens(0.3));
+        let divisor = shared.monomial().pow(-1.0);
+        terms.push(shared * (first.monomial() * divisor.clone() + second * divisor));
+        Some(terms)
+    })
+}
+
+/// Takes a term of another net, as a factor or as a small addend.
+fn borrow(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
+    let piece = palette.chance.any(donor.all_terms().into_iter().filter(|term| varies(term)))?.clone();
+    palette.edit_term(net, |_| true, |palette, mut term| {
+        if piece.factors.is_empty() || palette.chance.happens(0.4) {
+            return Some(term + piece * 0.1);
+        }
+        term.factors.extend(piece.factors);
+        Some(term)
+    })
+}
+
+/// Repeats a term for other columns, as laws do for each coordinate or component.
+fn echo(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_term(net, |term| !term.factors.is_empty(), |palette, term| {
+        let mut copy = Net::from(term.clone());
+        let own = copy.columns();
+        let others = palette.columns.iter().copied().filter(|column| !own.contains(column));
+        let renaming = own.iter().copied().zip(palette.chance.some(others, own.len())).collect_vec();
+        copy.for_each_term(&mut |term| {
+            let weight = palette.sample.natural(term.monomial()).weight;
+            for power in &mut term.powers {
+                power.column = renaming.iter().find(|(old, _)| *old == power.column).map_or(power.column, |&(_, new)| new);
+            }
+            term.weight *= palette.sample.natural(term.monomial()).weight / weight;
+            // With no columns to spare, the copy differs in its numbers, as in a sum of decays.
+            if renaming.is_empty() {
+                term.weight *= palette.chance.magnitude(0.3, 3.0);
+            }
+        });
+        Some(term + Term::from(copy) * palette.chance.pick(&[1.0, 0.3, -0.3]))
+    })
+}

@@ -1,0 +1,131 @@
+//! Every net that an expedition has trained on its rows, by structure.
+
+use std::collections::hash_map;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::chance::Chance;
+use super::prune::snaps;
+use crate::network::sparse::{Net, Trained};
+
+/// The dearest net that is trained.
+pub const MAX_COST: f64 = 99.0;
+/// Costs are multiples of one over this.
+const GRID: f64 = 4.0;
+/// What fixing one trained exponent saves, on average, when those that become zero are counted.
+const SNAP_SAVING: f64 = 2.4;
+/// A loss so low that the net is worth following however long it is.
+const STRIKING_LOSS: f64 = -16.0;
+/// What each visit adds to a parent's loss, so that look-alikes give way.
+const FATIGUE: f64 = 0.5;
+
+#[derive(Clone)]
+pub struct Entry {
+    pub net: Net,
+    /// The logarithm of the unexplained share of the variance.
+    pub loss: f64,
+    pub cost: f64,
+    visits: f64,
+}
+
+pub struct Pool {
+    /// Nets dearer than this do not become parents.
+    cap: f64,
+    entries: Vec<Entry>,
+    places: FxHashMap<u64, usize>,
+    tries: FxHashMap<u64, u32>,
+    /// The least loss at or under each cost.
+    front: Vec<f64>,
+    /// Nets near the front that deserve more steps, or their exponents fixed.
+    pub follow_ups: Vec<Net>,
+}
+
+impl Pool {
+    pub fn new(cap: f64) -> Self {
+        let front = vec![0.5; (MAX_COST * GRID) as usize + 1];
+        Self { cap, entries: Vec::new(), places: <_>::default(), tries: <_>::default(), front, follow_ups: Vec::new() }
+    }
+
+    /// A structure gets another start now and then, ever more rarely.
+    pub fn deserves_start(&mut self, net: &Net, chance: &mut Chance) -> bool {
+        let tries = self.tries.entry(net.key()).or_default();
+        *tries += 1;
+        chance.happens(f64::from(*tries).powi(-2))
+    }
+
+    /// The least loss at or under a cost.
+    pub fn bar(&self, cost: f64) -> f64 {
+        self.front[((cost * GRID) as usize).min(self.front.len() - 1)]
+    }
+
+    pub fn admit(&mut self, Trained { net, loss, recent_fall }: Trained) {
+        let cost = net.cost();
+        if loss.is_nan() || loss >= self.bar(0.6 * cost) + 1.5 {
+            return;
+        }
+        let entry = Entry { net, loss, cost, visits: 0.0 };
+        let place = match self.places.entry(entry.net.key()) {
+            hash_map::Entry::Vacant(vacant) => {
+                self.entries.push(entry);
+                *vacant.insert(self.entries.len() - 1)
+            }
+            hash_map::Entry::Occupied(known) => {
+                let old = &mut self.entries[*known.get()];
+                if old.loss < loss + 0.01 {
+                    return;
+                }
+                *old = Entry { visits: if old.loss < loss + 0.3 { old.visits } else { 0.0 }, ..entry };
+                *known.get()
+            }
+        };
+        let net = &self.entries[place].net;
+        let snapped_cost = (cost - SNAP_SAVING * net.trained_exponents() as f64).max(1.0);
+        let lead = self.bar(snapped_cost) - loss;
+        if snapped_cost <= self.cap || loss < STRIKING_LOSS {
+            if recent_fall > 0.03 && lead > -1.0 {
+                self.follow_ups.push(net.clone());
+            }
+            if snapped_cost < cost && lead > -0.7 {
+                self.follow_ups.extend(snaps(net));
+            }
+        }
+        self.front.iter_mut().skip((cost * GRID) as usize).take_while(|bar| **bar > loss).for_each(|bar| *bar = loss);
+    }
+
+    /// The least explored of the best, each under its own random price of cost.
+    pub fn parents(&mut self, count: usize, chance: &mut Chance) -> Vec<Net> {
+        let mut choose = || {
+            let (cap, price) = (self.cap * chance.between(0.3, 1.0), chance.magnitude(0.09, 1.0));
+            let score = |entry: &Entry| entry.loss + price * entry.cost + FATIGUE * entry.visits + 50.0 * f64::from(entry.cost > cap);
+            let chosen = self.entries.iter().map(score).position_min_by(f64::total_cmp)?;
+            // Nets of equal loss are one function in several forms.
+            let loss = self.entries[chosen].loss;
+            self.entries.iter_mut().filter(|twin| (twin.loss - loss).abs() < 1e-4).for_each(|twin| twin.visits += 1.0);
+            Some(self.entries[chosen].net.clone())
+        };
+        (0..count).filter_map(|_| choose()).collect()
+    }
+
+    /// An accurate net that is too dear to be a parent, the first time that it is asked for.
+    pub fn unvisited_giant(&mut self) -> Option<Net> {
+        let best = self.entries.iter_mut().min_by(|a, b| (a.loss + 0.1 * a.cost).total_cmp(&(b.loss + 0.1 * b.cost)))?;
+        let is_new = best.cost > self.cap && best.visits == 0.0;
+        is_new.then(|| {
+            best.visits = 1.0;
+            best.net.clone()
+        })
+    }
+
+    /// The nets that are clearly closer than every cheaper one, cheapest first.
+    pub fn leaders(&self) -> Vec<&Entry> {
+        let leads = |entry: &&Entry| entry.loss <= self.bar(entry.cost) && entry.loss < self.bar(entry.cost - 1.0 / GRID) - 0.02;
+        self.entries.iter().filter(leads).sorted_by(|a, b| a.cost.total_cmp(&b.cost)).dedup_by(|a, b| a.cost == b.cost).collect()
+    }
+
+    /// The `count` best distinct functions at this price of cost.
+    pub fn best(&self, price: f64, count: usize) -> Vec<&Entry> {
+        let ranked = self.entries.iter().sorted_by(|a, b| (a.loss + price * a.cost).total_cmp(&(b.loss + price * b.cost)));
+        ranked.unique_by(|entry| (entry.loss * 1e4).round() as i64).take(count).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! The data as the search sees it: scaled so that every column is near one.
+//!
+//! Columns are not centred, since that would destroy products.
+
+use itertools::Itertools;
+
+use crate::data::Dataset;
+use crate::expr::Expr;
+use crate::network::sparse::{Net, Term};
+use crate::stats::{mean, range, typical_size};
+
+pub struct Sample {
+    pub data: Dataset,
+    /// What each column was divided by; negative if the column is never positive.
+    pub units: Vec<f64>,
+    pub target_unit: f64,
+    pub is_signed: Vec<bool>,
+    pub has_zero: Vec<bool>,
+    pub ranges: Vec<(f64, f64)>,
+    /// The columns that vary, and are not another column in other units.
+    pub informative: Vec<usize>,
+}
+
+impl Sample {
+    pub fn new(data: Dataset) -> Self {
+        let units = data.columns().iter().map(|column| unit_of(column)).collect_vec();
+        let target_unit = typical_size(data.target());
+        let data = data.in_units(&units, target_unit);
+        let columns = data.columns();
+        let ranges = columns.iter().map(|column| range(column)).collect_vec();
+        let mut informative: Vec<usize> = Vec::new();
+        for (index, column) in columns.iter().enumerate().filter(|&(index, _)| ranges[index].0 < ranges[index].1) {
+            let is_copy = |&other: &usize| column.iter().zip(&columns[other]).all(|(a, b)| (a - b).abs() <= 1e-12 * a.abs());
+            if !informative.iter().any(is_copy) {
+                informative.push(index);
+            }
+        }
+        let is_signed = ranges.iter().map(|&(low, _)| low < 0.0).collect();
+        let has_zero = columns.iter().map(|column| column.contains(&0.0)).collect();
+        Self { data, units, target_unit, is_signed, has_zero, ranges, informative }
+    }
+
+    /// The monomial with the weight that is one in the table's own units, as in `sin(x*y)` or `x - y`.
+    pub fn natural(&self, monomial: Term) -> Term {
+        let units = monomial.powers.iter().map(|power| self.units[power.column].abs().powf(power.exponent.value));
+        let weight = units.product();
+        monomial.with_weight(weight)
+    }
+
+    /// The net's prediction of the target, in the table's own units.
+    pub fn extract(&self, net: &Net) -> Expr {
+        let scaled = Net::sum(net.terms.iter().map(|term| term.clone() * self.target_unit));
+        scaled.extract(&self.units, &self.is_signed)
+    }
+}
+
+/// The geometric mean, under which powers of the column stay near one; the plain mean size for
+/// a column that comes near zero anyway.
+fn unit_of(column: &[f64]) -> f64 {
+    let (low, high) = range(column);
+    let unit = if low > 0.0 || high < 0.0 {
+        mean(column.iter().map(|value| value.abs().ln())).exp()
+    } else {
+        column.iter().map(|value| value.abs() / column.len() as f64).sum()
+    };
+    match unit.is_normal() {
+        true if high <= 0.0 => -unit,
+        true => unit,
+        false => 1.0,
+    }
+}

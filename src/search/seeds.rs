@@ -1,0 +1,191 @@
+//! First nets from linear algebra: `link(y / prefactor)` as a sparse sum, or as a ratio of two.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use itertools::Itertools;
+
+use super::palette::Palette;
+use super::power_law::PowerLaw;
+use crate::data::Dataset;
+use crate::network::sparse::Activation::{self, *};
+use crate::network::sparse::{Dictionary, Net, Pursuit, Regression, Rows, Term, predict};
+use crate::stats::{median, typical_size};
+
+/// Which dictionary to try. Small ones succeed where large ones are too collinear.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recipe {
+    FewMonomials,
+    ManyMonomials,
+    Waves,
+    Random,
+}
+
+/// `y / prefactor` is `activation(sum)**exponent`.
+struct Link {
+    activation: Activation,
+    exponent: f64,
+    /// Gives the sum back.
+    inverse: fn(f64) -> f64,
+    /// For a link that is not free of scale: the largest size of `y / prefactor` in the table's own units.
+    bound: Option<f64>,
+}
+
+const fn link(activation: Activation, exponent: f64, inverse: fn(f64) -> f64, bound: Option<f64>) -> Link {
+    Link { activation, exponent, inverse, bound }
+}
+
+const LINKS: &[Link] = &[
+    link(Identity, 1.0, |z| z, None),
+    link(Identity, -1.0, |z| z.abs().recip(), None),
+    link(Identity, 0.5, |z| z * z, None),
+    link(Identity, -0.5, |z| (z * z).recip(), None),
+    link(Exp, 1.0, f64::ln, None),
+    link(Asin, 1.0, f64::sin, Some(FRAC_PI_2)),
+    link(Acos, 1.0, f64::cos, Some(PI)),
+    link(Atan, 1.0, f64::tan, Some(FRAC_PI_2)),
+    link(Tanh, 1.0, f64::atanh, Some(1.0)),
+    link(Log, 1.0, f64::exp, Some(100.0)),
+    link(Expm1, -1.0, |z| z.recip().ln_1p(), Some(f64::INFINITY)),
+];
+
+/// A linear problem, and how its solution becomes a net.
+struct Linearised {
+    prefactor: Term,
+    link: &'static Link,
+    regression: Regression,
+}
+
+/// Where seeds come from: some rows, on the host and on the device, and what is known so far.
+pub struct Ground<'a> {
+    pub data: &'a Dataset,
+    pub rows: &'a Rows,
+    pub power_law: &'a PowerLaw,
+    pub best: Option<&'a Net>,
+}
+
+impl Palette<'_> {
+    pub fn seeds(&mut self, recipe: Recipe, ground: &Ground) -> Vec<Net> {
+        let pure = &ground.power_law.pure;
+        let mut columns = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
+        if columns.is_empty() || (recipe == Recipe::Random && self.chance.happens(0.15)) {
+            columns.clone_from(&self.columns);
+        }
+        let pieces = ground.best.filter(|_| recipe == Recipe::Random).map(pieces_of).unwrap_or_default();
+        let prefactors = self.prefactors(recipe, ground.power_law, &pieces);
+        let dictionary = Dictionary::new(self.seed_atoms(recipe, &columns, pieces), ground.rows);
+        let most = if dictionary.atoms.len() > 100 { 16 } else { 30 };
+        let steps = most.min(dictionary.atoms.len()).min(ground.data.rows() / 3).max(1);
+
+        let divisors = predict(&prefactors.iter().cloned().map(Net::from).collect_vec(), ground.rows);
+        let mut seeds = Vec::new();
+        for sides in [1, 2] {
+            let problems = (prefactors.iter().zip(&divisors).cartesian_product(LINKS))
+                .filter_map(|((prefactor, divisor), link)| self.linearise(prefactor, divisor, link, sides, ground.data))
+                .collect_vec();
+            if problems.is_empty() {
+                break;
+            }
+            let regressions = problems.iter().map(|problem| &problem.regression).collect_vec();
+            for (problem, pursuit) in problems.iter().zip(dictionary.pursue(&regressions, steps, ground.rows)) {
+                let prices = [0.9, self.chance.between(1.2, 3.0)];
+                let solutions = pursuit.into_iter().flat_map(|pursuit| eliminate(pursuit, prices));
+                seeds.extend(solutions.filter_map(|solution| problem.net(&solution, &dictionary.atoms)));
+            }
+        }
+        seeds
+    }
+
+    /// What the target is divided by: the pure powers, and guesses near the power law's exponents.
+    fn prefactors(&mut self, recipe: Recipe, PowerLaw { product, pure }: &PowerLaw, pieces: &[Term]) -> Vec<Term> {
+        let mut prefactors = vec![pure.clone()];
+        prefactors.extend((recipe != Recipe::Random).then(|| Term::constant(1.0)));
+        for _ in 0..if recipe == Recipe::Random { 4 } else { 2 } {
+            let mut guess = pure.clone();
+            for power in product.powers.iter().filter(|power| !pure.uses(power.column) && power.exponent.value.abs() < 7.0) {
+                let exponent = (power.exponent.value + self.chance.between(-0.3, 1.3)).floor();
+                guess = guess * Term::column(power.column).pow(if self.chance.happens(0.7) { exponent } else { 0.0 });
+            }
+            prefactors.push(guess);
+        }
+        prefactors.extend(self.chance.some(pieces, 2).into_iter().map(|piece| pure.clone() * piece.clone()));
+        let tidy = |term: Term| Net::from(self.sample.natural(term)).tidy(&self.sample.is_signed).terms.pop();
+        prefactors.into_iter().filter_map(tidy).unique_by(Term::key).collect()
+    }
+
+    /// The constant first, then monomials, then monomials times functions.
+    fn seed_atoms(&mut self, recipe: Recipe, columns: &[usize], pieces: Vec<Term>) -> Vec<Term> {
+        let size = match recipe {
+            Recipe::FewMonomials => 45,
+            Recipe::ManyMonomials => 1200,
+            Recipe::Waves => 120,
+            Recipe::Random => self.chance.pick(&[20, 45, 90, 300, 1200]),
+        };
+        let may_divide = size > 100 || (recipe == Recipe::Random && self.chance.happens(0.2));
+        let mut atoms = self.simplest_monomials(columns, size, may_divide);
+        let mut functions = Vec::new();
+        if recipe == Recipe::Waves || (recipe == Recipe::Random && self.chance.happens(0.6)) {
+            functions = self.plain_waves(&columns[..columns.len().min(6)]);
+            if columns.len() < 3 {
+                let pairs = functions.clone().into_iter().combinations_with_replacement(2);
+                functions.extend(pairs.take(150).map(|pair| pair.into_iter().product::<Term>()));
+            }
+            functions.extend(columns.iter().map(|&column| Term::column(column).apply(Log)));
+            if recipe == Recipe::Random {
+                let count = self.chance.pick(&[4, 12, 99]);
+                functions = [pieces, self.chance.some(functions, count)].concat();
+            }
+        }
+        let plain = atoms[..(2 * size / (functions.len() + 1)).clamp(1, atoms.len())].to_vec();
+        atoms.extend(functions.into_iter().cartesian_product(plain).map(|(function, monomial)| monomial * function));
+        atoms
+    }
+
+    /// With two `sides`, the problem is `linked * (1 + lower sum) = upper sum`.
+    fn linearise(&self, prefactor: &Term, divisor: &[f64], link: &'static Link, sides: usize, data: &Dataset) -> Option<Linearised> {
+        let ratios = data.target().iter().zip(divisor).map(|(y, divisor)| y / divisor).collect_vec();
+        let sign = median(ratios.iter().copied()).signum();
+        let unit = if link.bound.is_some() { self.sample.target_unit.recip() } else { sign * typical_size(&ratios) };
+        let is_within = |z: f64| z.abs() <= link.bound.unwrap_or(f64::INFINITY) && (link.exponent == 1.0 || z > 0.0);
+        let inverse = |ratio: &f64| Some((link.inverse)(ratio / unit)).filter(|u| u.is_finite() && is_within(ratio / unit));
+        let linked: Vec<f64> = ratios.iter().map(inverse).collect::<Option<_>>()?;
+        // Errors are relative, except that those of a logarithm are so already.
+        let floor = 0.3 * typical_size(&linked);
+        let weights = linked.iter().map(|u| if link.activation == Exp { 1.0 } else { (u.abs() + floor).recip() }).collect_vec();
+        let goal = linked.iter().zip(&weights).map(|(u, weight)| u * weight).collect_vec();
+        let lower = goal.iter().map(|value| -value).collect();
+        let sides = [weights, lower].into_iter().take(sides).collect();
+        Some(Linearised { prefactor: prefactor.clone() * unit, link, regression: Regression { goal, sides } })
+    }
+}
+
+/// The side, atom and weight of each term that is kept.
+type Solution = Vec<(usize, usize, f64)>;
+
+impl Linearised {
+    fn net(&self, solution: &Solution, atoms: &[Term]) -> Option<Net> {
+        let side = |wanted| solution.iter().filter(move |pick| pick.0 == wanted).map(|&(_, atom, weight)| atoms[atom].clone() * weight);
+        side(0).next()?;
+        let ratio = side(0).sum::<Term>() * side(1).chain([1.0.into()]).sum::<Term>().pow(-1.0);
+        Some((self.prefactor.clone() * ratio.apply(self.link.activation).pow(self.link.exponent)).into())
+    }
+}
+
+/// Drops the least needed atom again and again, and returns the best stage at each price of an atom.
+fn eliminate(Pursuit { picks, mut fit, mut loss }: Pursuit, prices: [f64; 2]) -> Vec<Solution> {
+    let mut alive = (0..picks.len()).collect_vec();
+    let mut stages: Vec<(f64, Solution)> = Vec::new();
+    while let Some(weakest) = alive.iter().map(|&k| fit.price(k, 0.0)).position_min_by(f64::total_cmp) {
+        stages.push(((loss + 1e-20).ln(), alive.iter().map(|&k| (picks[k].0, picks[k].1, fit.best()[k])).collect()));
+        let dropped = alive.swap_remove(weakest);
+        loss += fit.price(dropped, 0.0);
+        fit.pin(dropped, 0.0);
+    }
+    let best_at = |price: f64| stages.iter().map(|(loss, kept)| loss + price * kept.len() as f64).position_min_by(f64::total_cmp);
+    prices.into_iter().filter_map(best_at).dedup().map(|stage| stages[stage].1.clone()).collect()
+}
+
+/// Small blocks that a net has found, to be reused as atoms.
+fn pieces_of(net: &Net) -> Vec<Term> {
+    let blocks = net.all_blocks().into_iter().skip(1).filter(|block| block.cost() < 10.0);
+    blocks.flat_map(|block| [1.0, 2.0, -1.0].map(|exponent| Term::from(block.clone()).pow(exponent))).collect()
+}
