@@ -12,9 +12,43 @@ use crate::expr::ParseError;
 pub enum Error {
     #[error("cannot read {}: {reason}", path.display())]
     Read { path: PathBuf, reason: io::Error },
+    #[error("cannot write {}: {reason}", path.display())]
+    Write { path: PathBuf, reason: io::Error },
+    #[error(transparent)]
+    Stream(io::Error),
+    #[error("this is not a table of text or an .xlsx workbook; save it as CSV or .xlsx")]
+    NotATable,
+    #[error("cannot read the workbook: {0}")]
+    Workbook(#[from] calamine::XlsxError),
+    #[error("there are more {what} than the limit of {limit}")]
+    TooLarge { what: &'static str, limit: usize },
+    #[error("a cell on line {line} is longer than the limit of {limit} bytes; is a closing quote missing?")]
+    LongCell { line: usize, limit: usize },
+    #[error("line {line} has {found} cells, but the table has {expected} columns; is a separator part of a cell?")]
+    LongRow { line: usize, found: usize, expected: usize },
+    #[error("`{text}` on line {line} could have decimals or thousands; say which with --decimal point or comma")]
+    AmbiguousNumber { line: usize, text: String },
     #[error("the table has no rows of numbers")]
     NoRows,
-    #[error("column `{column}` has {found} values, but the target has {expected}")]
+    #[error("no rows are complete: cells are missing in {0}; leave a column out with --ignore")]
+    NoCompleteRows(String),
+    #[error("the table has no column of numbers beside the target")]
+    NoInputs,
+    #[error("column `{column}` holds text, such as `{text}`, where numbers are needed")]
+    TextColumn { column: String, text: String },
+    #[error("row {row} has the weight or sigma {value}; a weight must not be negative, and a sigma must be positive")]
+    BadWeight { row: usize, value: f64 },
+    #[error("all the weights are zero")]
+    NoWeight,
+    #[error("the model takes {expected} columns, but was given {found}")]
+    WrongColumnCount { found: usize, expected: usize },
+    #[error("no equation has size {wanted} or less; the sizes are {sizes:?}")]
+    NoSuchSize { wanted: usize, sizes: Vec<usize> },
+    #[error("this is not a gradlaw model, or it is damaged: {0}")]
+    DamagedModel(String),
+    #[error("the model has format {0}, which is newer than this gradlaw; upgrade gradlaw")]
+    NewerModel(u64),
+    #[error("column `{column}` has {found} values, where {expected} are needed")]
     UnevenColumn { column: String, found: usize, expected: usize },
     #[error("two columns are called `{0}`; rename one")]
     DuplicateName(String),
@@ -28,6 +62,21 @@ pub enum Error {
     Expression(#[from] ParseError),
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl Error {
+    pub(crate) fn limit(what: &'static str, found: usize, limit: usize) -> Result<(), Self> {
+        if found > limit { Err(Self::TooLarge { what, limit }) } else { Ok(()) }
+    }
+}
+
+impl From<csv::Error> for Error {
+    fn from(error: csv::Error) -> Self {
+        match error.into_kind() {
+            csv::ErrorKind::Io(reason) => Self::Stream(reason),
+            _ => Self::NotATable,
+        }
+    }
 }
 
 fn quoted(names: &[String]) -> String {

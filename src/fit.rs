@@ -34,8 +34,7 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
         let rows = Chance::new(options.seed, 0).indices(data.rows(), unseen + SEARCH_ROWS);
         let (unseen, seen) = rows.split_at(unseen);
         let outcome = search(data.select(seen), options.seed, Device::CPU, deadline(SEARCH_SHARE), deadline(JUDGE_SHARE));
-        if std::env::var_os("TRACE").is_some() { eprintln!("searched {:?}", start.elapsed()); }
-        let finisher = Finisher::new(data, seen, unseen, &outcome, options);
-        Ok(finisher.model(outcome, deadline(1.0), start))
+        let model = Finisher::new(data, options, unseen, seen, outcome.scale).model(&outcome, deadline(1.0));
+        Ok(model.with_effort(start.elapsed().as_secs_f64(), monitor.nets()))
     })
 }

@@ -3,6 +3,8 @@
 #![warn(missing_docs)]
 
 mod algebra;
+#[doc(hidden)]
+pub mod cli;
 mod data;
 mod error;
 mod expr;
@@ -13,12 +15,15 @@ mod network;
 mod noise;
 mod options;
 mod quadratic;
+mod residuals;
 mod search;
 mod stats;
 
-pub use data::Dataset;
+pub use algebra::simplify_text as simplify;
+pub use data::{Dataset, DecimalMark, Selection, Table};
 pub use error::Error;
+pub use expr::ParseError;
 pub use fit::{fit, fit_monitored};
-pub use model::{Equation, Model};
+pub use model::{Constant, Coverage, Equation, Input, Language, Model, Quality, Run};
 pub use monitor::{Monitor, Stop};
 pub use options::Options;

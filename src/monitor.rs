@@ -34,6 +34,11 @@ impl Monitor {
         self.is_interrupted.store(true, Relaxed);
     }
 
+    /// Whether [`Monitor::interrupt`] was called.
+    pub fn is_interrupted(&self) -> bool {
+        self.is_interrupted.load(Relaxed)
+    }
+
     /// How many nets have been trained.
     pub fn nets(&self) -> u64 {
         self.nets.load(Relaxed)
@@ -64,7 +69,7 @@ pub(crate) struct Deadline<'a> {
 
 impl Deadline<'_> {
     pub fn reached(&self) -> Option<Stop> {
-        if self.monitor.is_interrupted.load(Relaxed) {
+        if self.monitor.is_interrupted() {
             Some(Stop::Interrupted)
         } else {
             (Instant::now() >= self.end).then_some(Stop::OutOfTime)

@@ -68,8 +68,17 @@ impl Scale {
         self.variance_of(data, |y| ARITHMETIC_ERROR * y.abs().max(typical))
     }
 
+    /// Under this variance of its residuals, an equation is exact to the digits of the table.
+    pub fn exact_variance(self, data: &Dataset) -> f64 {
+        // A target of few digits, such as a count, may well be exact, so its rounding proves nothing.
+        const COARSEST_SHARE: f64 = 1e-8;
+        let rounding = 2.0 * self.rounding_variance(data);
+        let is_fine = rounding * (data.rows() as f64) < COARSEST_SHARE * self.spread(data);
+        self.arithmetic_variance(data) + if is_fine { rounding } else { 0.0 }
+    }
+
     /// The variance of residuals that comes from the digits to which the target was written.
-    pub fn rounding_variance(self, data: &Dataset) -> f64 {
+    fn rounding_variance(self, data: &Dataset) -> f64 {
         let decade = |y: f64| y.abs().log10().floor();
         let written = data.target().iter().filter(|y| y.is_normal()).take(200);
         let (digits, last_place) = written.fold((0.0, f64::INFINITY), |(most, finest): (f64, f64), &y| {

@@ -18,12 +18,25 @@ pub use round::{Evidence, Fitted};
 use template::Template;
 use tidy_values::to_digits;
 
-use crate::expr::{Expr, Syntax, readable_symbol};
+use crate::Error;
+use crate::expr::{Expr, Syntax, parse, readable_symbol};
 
 /// The most readable form of `expr` that holds where variable `i` lies in `ranges[i]`.
 /// Variables without a range may have any value.
 pub fn simplify(expr: &Expr, ranges: &[Interval]) -> Expr {
     graph::cheapest(std::slice::from_ref(expr), &Bounds::new(ranges))
+}
+
+/// Simplifies an expression in sympy's syntax, assuming nothing about the signs of its variables.
+///
+/// ```
+/// assert_eq!(gradlaw::simplify("(a + b)**2 - (a - b)**2")?, "4*a*b");
+/// # Ok::<(), gradlaw::Error>(())
+/// ```
+pub fn simplify_text(expression: &str) -> Result<String, Error> {
+    let mut names = Vec::new();
+    let expr = parse(expression, &mut names)?;
+    Ok(simplify(&expr, &[]).print(Syntax::Sympy, &Syntax::Sympy.symbols(&names)))
 }
 
 /// A quick look at an equation that is not finished, for a progress display.

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::Error;
+use crate::stats::typical_size;
 
 /// What a fit takes: input columns and a target, all of the same length and all finite.
 #[derive(Clone, Debug)]
@@ -32,6 +33,32 @@ impl Dataset {
             data.check(name, values)?;
         }
         Ok(data)
+    }
+
+    /// Gives each row a weight: one of weight two counts as much as two of weight one.
+    /// Rows of weight zero are dropped.
+    pub fn with_weights(self, weights: &[f64]) -> Result<Self, Error> {
+        self.check("weights", weights)?;
+        if let Some(row) = weights.iter().position(|&weight| weight < 0.0) {
+            return Err(Error::BadWeight { row: row + 1, value: weights[row] });
+        }
+        let weightless = weights.iter().positions(|&weight| weight == 0.0).collect_vec();
+        if weightless.len() == self.rows() {
+            return Err(Error::NoWeight);
+        }
+        // Only ratios matter, since the size of the noise is estimated.
+        let typical = typical_size(weights);
+        let weighted = Self { trust: Some(weights.iter().map(|weight| (weight / typical).sqrt()).collect()), ..self };
+        Ok(if weightless.is_empty() { weighted } else { weighted.without(&weightless) })
+    }
+
+    /// Gives each row's measurement error, which is a weight of `1/sigma**2`.
+    pub fn with_sigma(self, sigma: &[f64]) -> Result<Self, Error> {
+        if let Some(row) = sigma.iter().position(|&sigma| sigma <= 0.0) {
+            return Err(Error::BadWeight { row: row + 1, value: sigma[row] });
+        }
+        let typical = typical_size(sigma);
+        self.with_weights(&sigma.iter().map(|sigma| (typical / sigma).powi(2)).collect_vec())
     }
 
     fn check(&self, name: &str, values: &[f64]) -> Result<(), Error> {

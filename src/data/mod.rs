@@ -1,5 +1,26 @@
-//! Tables as they are read, and the checked data set that a fit takes.
+//! Tables as people save them, and the checked data set that a fit takes.
 
+mod cell;
 mod dataset;
+mod dialect;
+mod header;
+mod source;
+mod table;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use cell::Cell;
+pub use cell::DecimalMark;
 pub use dataset::Dataset;
+pub use table::{Selection, Table};
+
+/// Limits on a table, all far above real use. Past one, reading stops at once.
+mod limits {
+    pub const BYTES: u64 = 4 << 30;
+    pub const CELLS: usize = 250_000_000;
+    pub const COLUMNS: usize = 10_000;
+    pub const CELL_BYTES: usize = 65_536;
+    pub const LINE_BYTES: usize = 1 << 20;
+    /// A workbook is compressed, and is held in memory as cells before it becomes a table.
+    pub const WORKBOOK_CELLS: usize = 30_000_000;
+}

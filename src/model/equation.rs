@@ -1,4 +1,104 @@
-use crate::expr::{Expr, Syntax};
+//! One finished equation, with its scores.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Columns, Quality};
+use crate::Error;
+use crate::expr::{Expr, Syntax, readable_symbol};
+
+/// An equation in the table's own units. It displays as `m*v**2/2`.
+///
+/// What is printed is the model: predictions and scores evaluate it with ordinary arithmetic.
 #[derive(Clone, Debug)]
-pub struct Equation { pub(crate) expr: Expr, pub(crate) names: Vec<String>, pub r2: f64 }
-impl Equation { pub fn sympy(&self) -> String { self.expr.print(Syntax::Sympy, &Syntax::Sympy.symbols(&self.names)) } }
+pub struct Equation {
+    pub(super) expr: Expr,
+    pub(super) columns: Arc<Columns>,
+    pub(super) scores: Scores,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Scores {
+    pub r2: f64,
+    pub rmse: f64,
+    pub held_out_r2: Option<f64>,
+    pub quality: Quality,
+    pub is_rival: bool,
+    pub constants: Vec<Constant>,
+}
+
+/// A constant that was fitted, and not found to be an exact number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Constant {
+    /// Its name in the user's form, or else `c1`, `c2` and so on.
+    pub name: String,
+    /// Its best value, of which the equation shows the digits that matter.
+    pub value: f64,
+    /// `None` if the data does not determine it.
+    pub standard_error: Option<f64>,
+}
+
+impl Equation {
+    /// Its operators, constants and variables: `x + sin(3*y)` has 6.
+    pub fn size(&self) -> usize {
+        self.expr.size()
+    }
+
+    /// The share of the target's variance that it explains, on all the rows.
+    pub fn r2(&self) -> f64 {
+        self.scores.r2
+    }
+
+    /// The root mean square of its errors, on all the rows.
+    pub fn rmse(&self) -> f64 {
+        self.scores.rmse
+    }
+
+    /// R² on the rows that were held out from the search, if the table had rows to spare.
+    pub fn held_out_r2(&self) -> Option<f64> {
+        self.scores.held_out_r2
+    }
+
+    /// Whether it is exact, at the noise floor, or an approximation.
+    pub fn quality(&self) -> Quality {
+        self.scores.quality
+    }
+
+    /// Whether it lost to the fit's choice by less than the data can tell.
+    pub fn is_rival(&self) -> bool {
+        self.scores.is_rival
+    }
+
+    /// Its fitted constants.
+    pub fn constants(&self) -> &[Constant] {
+        &self.scores.constants
+    }
+
+    /// Its value on each row, given one column for each of [`Model::inputs`](super::Model::inputs).
+    pub fn predict<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column]) -> Result<Vec<f64>, Error> {
+        let inputs = &self.columns.inputs;
+        if columns.len() != inputs.len() {
+            return Err(Error::WrongColumnCount { found: columns.len(), expected: inputs.len() });
+        }
+        let rows = columns.iter().map(|column| column.as_ref().len()).max().unwrap_or(0);
+        match self.uses().into_iter().find(|&index| columns[index].as_ref().len() != rows) {
+            Some(index) => Err(Error::UnevenColumn { column: inputs[index].name.clone(), found: columns[index].as_ref().len(), expected: rows }),
+            None => Ok(self.expr.evaluate(columns, rows)),
+        }
+    }
+
+    /// The indices of the inputs that occur in it. [`Equation::predict`] lets the others be empty.
+    pub fn uses(&self) -> Vec<usize> {
+        self.expr.variables()
+    }
+}
+
+impl fmt::Display for Equation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let symbols: Vec<_> = self.columns.inputs.iter().map(|input| readable_symbol(&input.name)).collect();
+        f.write_str(&self.expr.print(Syntax::Sympy, &symbols))
+    }
+}

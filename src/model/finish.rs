@@ -1,24 +1,30 @@
-//! Turns what the search found into finished equations, and chooses one by description length.
+//! Turns what a search found into finished equations, and chooses one by description length.
 
-use std::borrow::Cow;
-use std::time::Instant;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Equation, Model};
+use super::equation::Scores;
+use super::{Columns, Constant, Equation, Input, Model, Quality, Run};
 use crate::algebra::{Evidence, Fitted, Interval, simplify};
 use crate::expr::{Expr, Function, Node, Tape};
-use crate::monitor::{Deadline, Stop};
+use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
+use crate::residuals::Residuals;
 use crate::search::Outcome;
-use crate::stats::mean;
-use crate::{Dataset, Options};
+use crate::stats::typical_size;
+use crate::{Dataset, Options, Stop};
 
 /// Nats for each operator, constant and variable: the price of having been chosen among many.
 const NATS_PER_NODE: f64 = 1.2;
 /// Further nats for a sine or cosine, whose frequency alone can thread a small table.
 const NATS_PER_WAVE: f64 = 3.0;
+/// The share of an exact number's price that its node has not paid already.
+const EXACT_SHARE: f64 = 0.5;
+/// An equation within this many nats of the chosen one has odds better than 1 to 20.
+const RIVAL_NATS: f64 = 3.0;
+const MOST_RIVALS: usize = 3;
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;
 /// Equations of the search's front that are finished beside its finalists.
@@ -28,64 +34,70 @@ const PASSES: usize = 3;
 
 pub struct Finisher<'a> {
     data: &'a Dataset,
-    /// The rows that the search saw and those held out from it, without outliers.
+    options: &'a Options,
+    /// The rows held out from the search and then those that it saw, in random order.
     sample: Dataset,
-    few: Dataset,
-    unseen: Option<Dataset>,
+    held_out: Option<Dataset>,
     ranges: Vec<Interval>,
     scale: Scale,
     least_variance: f64,
-    options: &'a Options,
+    columns: Arc<Columns>,
 }
 
 /// A finished equation, judged on the sample.
 struct Candidate {
     expr: Expr,
+    constants: Vec<Constant>,
+    residuals: Vec<f64>,
     misfit: Misfit,
+    /// The description length of the equation and the sample, in nats.
     length: f64,
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(data: &'a Dataset, seen: &[usize], unseen: &[usize], outcome: &Outcome, options: &'a Options) -> Self {
-        let scale = outcome.scale;
-        let sample = data.select(&[unseen, seen].concat());
-        let least_variance = scale.arithmetic_variance(&sample);
-        let outliers = misfit(&outcome.finalists[0], &sample, scale, 0, least_variance).outliers;
-        let inliers = (0..sample.rows()).filter(|row| outliers.binary_search(row).is_err()).collect_vec();
-        let unseen = &inliers[..inliers.partition_point(|&row| row < unseen.len())];
+    pub fn new(data: &'a Dataset, options: &'a Options, held_out: &[usize], seen: &[usize], scale: Scale) -> Self {
+        let sample = data.select(&[held_out, seen].concat());
+        let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
+        let input = |(name, &Interval { low, high }): (&String, _)| Input { name: name.clone(), low, high };
+        let inputs = data.names().iter().zip(&ranges).map(input).collect();
         Self {
             data,
-            few: sample.select(&inliers[inliers.len().saturating_sub(FEW_ROWS)..]),
-            unseen: (!unseen.is_empty()).then(|| sample.select(unseen)),
-            sample: sample.select(&inliers),
-            ranges: data.columns().iter().map(|column| Interval::around(column)).collect(),
-            scale,
-            least_variance,
             options,
+            held_out: (!held_out.is_empty()).then(|| data.select(held_out)),
+            least_variance: scale.arithmetic_variance(&sample),
+            columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
+            sample,
+            ranges,
+            scale,
         }
     }
 
-    pub fn model(&self, outcome: Outcome, deadline: Deadline, start: Instant) -> Model {
+    /// The first finalist and a constant are finished whatever the time; the others if it allows.
+    pub fn model(&self, outcome: &Outcome, deadline: Deadline) -> Model {
         let is_exact = outcome.stop == Stop::Exact;
         let finalists = &outcome.finalists[..if is_exact { 1 } else { outcome.finalists.len() }];
-        let step = outcome.front.len().div_ceil(FRONT).max(1);
-        let others = outcome.front.iter().step_by(step).filter(|expr| !finalists.contains(expr) && (!is_exact || expr.size() < finalists[0].size()));
-        let close_rows = if is_exact { &self.few } else { &self.sample };
-        let jobs = finalists.iter().map(|expr| (expr, close_rows)).chain(others.map(|expr| (expr, &self.few))).collect_vec();
-        let finish = |(index, &(expr, rows)): (usize, &(&Expr, &Dataset))| {
-            (index == 0 || deadline.reached().is_none()).then(|| self.finish(expr, rows))
-        };
-        let mut candidates: Vec<_> = jobs.par_iter().enumerate().filter_map(finish).collect();
-        candidates.sort_by(|a, b| a.length.total_cmp(&b.length));
-        if std::env::var_os("TRACE").is_some() { for c in &candidates { eprintln!("  {:.1} {:.3} {}", c.length, c.misfit.variance.ln(), self.equation(c.expr.clone()).sympy()); } eprintln!("finished {:?}", start.elapsed()); }
-        let front = candidates.into_iter().map(|candidate| self.equation(candidate.expr)).collect();
-        Model { front, chosen: 0, stop: outcome.stop, seconds: start.elapsed().as_secs_f64(), nets: deadline.monitor.nets() }
+        let is_of_interest = |expr: &&Expr| !finalists.contains(expr) && expr.size() > 1 && !(is_exact && expr.size() > finalists[0].size());
+        let others = outcome.front.iter().filter(is_of_interest).collect_vec();
+        let others = others.iter().copied().step_by(others.len().div_ceil(FRONT).max(1));
+
+        let outliers = Misfit::of(&self.residuals(&finalists[0], &self.sample), 0, self.least_variance).outliers;
+        let inliers = self.sample.without(&outliers);
+        let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
+        let unseen = self.held_out.as_ref().map(|held_out| held_out.without(&outliers));
+        let evidence = |data| Evidence { data, unseen: unseen.as_ref(), scale: self.scale, least_variance: self.least_variance };
+        let (close, rough) = (evidence(if is_exact { &few } else { &inliers }), evidence(&few));
+
+        let constant = Expr::from(typical_size(inliers.target()));
+        let jobs = [(&constant, close)].into_iter().chain(finalists.iter().map(|expr| (expr, close))).chain(others.map(|expr| (expr, rough)));
+        let finish = |(index, (expr, evidence))| (index < 2 || deadline.reached().is_none()).then(|| (index, self.finish(expr, evidence)));
+        let finished: Vec<_> = jobs.enumerate().par_bridge().filter_map(finish).collect();
+        let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
+        let candidates = ranked.map(|(_, candidate)| candidate).collect_vec();
+        self.assemble(candidates, outcome.stop)
     }
 
-    fn finish(&self, expr: &Expr, rows: &Dataset) -> Candidate {
-        let evidence = Evidence { data: rows, unseen: self.unseen.as_ref(), scale: self.scale, least_variance: self.least_variance };
-        let (mut form, mut price) = (simplify(expr, &self.ranges), 0.0);
-        let mut fitted: Fitted = evidence.fit(&form);
+    fn finish(&self, expr: &Expr, evidence: Evidence) -> Candidate {
+        let (mut fitted, mut price) = (evidence.fit(&simplify(expr, &self.ranges)), 0.0);
         for _ in 0..PASSES {
             let constants = fitted.template.values.len();
             let (rounded, nats) = evidence.make_exact(fitted);
@@ -93,29 +105,102 @@ impl<'a> Finisher<'a> {
             if fitted.template.values.len() == constants {
                 break;
             }
-            form = simplify(&fitted.expr(), &self.ranges);
-            fitted = evidence.fit(&form);
+            fitted = evidence.fit(&simplify(&fitted.expr(), &self.ranges));
         }
-        let expr = fitted.template.with_values(&evidence.shorten(&fitted, self.options.max_digits));
-        let misfit = misfit(&expr, &self.sample, self.scale, fitted.template.values.len(), self.least_variance);
+        self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits), EXACT_SHARE * price)
+    }
+
+    /// The equation with these `values` for its constants. `price` is that of its exact numbers.
+    fn candidate(&self, fitted: &Fitted, values: &[f64], price: f64) -> Candidate {
+        let expr = fitted.template.with_values(values);
+        let constant = |(index, &value): (usize, &f64)| Constant {
+            name: format!("c{}", index + 1),
+            value,
+            standard_error: Some(fitted.standard_error(index)).filter(|error| error.is_finite()),
+        };
+        let residuals = self.residuals(&expr, &self.sample);
+        let misfit = Misfit::of(&residuals, values.len(), self.least_variance);
         let is_wave = |node: &&Node<usize>| matches!(node, Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
         let waves = Tape::of(&expr).nodes().iter().filter(is_wave).count();
-        let length = misfit.nats + 0.5 * price + NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64;
-        Candidate { expr, misfit, length }
+        let length = misfit.nats + price + NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64;
+        Candidate { constants: fitted.template.values.iter().enumerate().map(constant).collect(), expr, residuals, misfit, length }
     }
 
-    fn equation(&self, expr: Expr) -> Equation {
-        let _ = Cow::Borrowed(&1);
-        Equation { r2: r2(self.data, &expr), expr, names: self.data.names().to_vec() }
+    /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
+    fn assemble(&self, candidates: Vec<Candidate>, stop: Stop) -> Model {
+        let mut scored = candidates.into_iter().unique_by(|candidate| candidate.expr.clone()).filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
+        let (equation, best) = scored.next().expect("a constant has a value on every row");
+        let (equation, outliers) = self.on_all_rows(&best).unwrap_or((equation, best.misfit.outliers.len()));
+        let (chosen, mut rivals) = (equation.expr.clone(), 0);
+        let mut kept = vec![(equation, best.misfit.variance)];
+        for (mut equation, candidate) in scored {
+            let differences = candidate.residuals.iter().zip(&best.residuals).map(|(a, b)| (a - b).powi(2));
+            let is_another = differences.sum::<f64>() > best.misfit.variance;
+            equation.scores.is_rival = is_another && candidate.length < best.length + RIVAL_NATS && rivals < MOST_RIVALS;
+            rivals += usize::from(equation.is_rival());
+            kept.extend(is_another.then_some((equation, candidate.misfit.variance)));
+        }
+        let is_beaten = |(equation, variance): &(Equation, f64)| {
+            let beats = |(other, other_variance): &(Equation, f64)| other.size() <= equation.size() && (other_variance < variance || other.r2() > equation.r2());
+            equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
+        };
+        let front = kept.iter().filter(|entry| !is_beaten(entry)).map(|(equation, _)| equation.clone()).sorted_by_key(Equation::size).collect_vec();
+        let run = Run {
+            rows_used: self.data.rows(),
+            rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
+            outliers,
+            stop,
+            seconds: 0.0,
+            nets: 0,
+            options: self.options.clone(),
+        };
+        Model { chosen: front.iter().position(|equation| equation.expr == chosen).unwrap_or(0), front, columns: self.columns.clone(), run }
+    }
+
+    /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
+    fn on_all_rows(&self, best: &Candidate) -> Option<(Equation, usize)> {
+        if self.sample.rows() == self.data.rows() {
+            return None;
+        }
+        let misfit = Misfit::of(&self.residuals(&best.expr, self.data), 0, self.least_variance);
+        let inliers = (!misfit.outliers.is_empty()).then(|| self.data.without(&misfit.outliers));
+        let evidence = Evidence { data: inliers.as_ref().unwrap_or(self.data), unseen: None, scale: self.scale, least_variance: self.least_variance };
+        let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
+            self.equation(best)
+        } else {
+            let fitted = evidence.fit(&best.expr);
+            self.equation(&self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits), 0.0))
+        };
+        Some((equation?, misfit.outliers.len()))
+    }
+
+    /// `None` if it has no finite value on some row.
+    fn equation(&self, Candidate { expr, constants, residuals, misfit, .. }: &Candidate) -> Option<Equation> {
+        let (r2, rmse) = score(expr, self.data)?;
+        // Twelve digits of a constant may be fewer than the table has.
+        let quality = if misfit.variance <= self.scale.exact_variance(&self.sample) + 1e4 * self.least_variance {
+            Quality::Exact
+        } else if Residuals::new(&self.sample, residuals).have_structure(&expr.variables()) {
+            Quality::Approximation
+        } else {
+            Quality::NoiseFloor
+        };
+        let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
+        let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
+        Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
+    }
+
+    fn residuals(&self, expr: &Expr, data: &Dataset) -> Vec<f64> {
+        self.scale.residuals(data, &expr.evaluate(data.columns(), data.rows()))
     }
 }
 
-fn misfit(expr: &Expr, data: &Dataset, scale: Scale, numbers: usize, least_variance: f64) -> Misfit {
-    Misfit::of(&scale.residuals(data, &expr.evaluate(data.columns(), data.rows())), numbers, least_variance)
-}
-
-fn r2(data: &Dataset, expr: &Expr) -> f64 {
-    let scale = Scale::Absolute { unit: mean(data.target().iter().map(|y| y.abs())) };
-    let residuals = scale.residuals(data, &expr.evaluate(data.columns(), data.rows()));
-    1.0 - residuals.iter().map(|r| r * r).sum::<f64>() / scale.spread(data)
+/// R² and the root mean square error, both weighted, if they are finite.
+fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
+    let unit = data.target().iter().fold(f64::MIN_POSITIVE, |largest, y| y.abs().max(largest));
+    let scale = Scale::Absolute { unit };
+    let squares: f64 = scale.residuals(data, &expr.evaluate(data.columns(), data.rows())).iter().map(|r| r * r).sum();
+    let weight: f64 = (0..data.rows()).map(|row| data.trust_in(row).powi(2)).sum();
+    let (r2, rmse) = (1.0 - squares / scale.spread(data), unit * (squares / weight).sqrt());
+    (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))
 }

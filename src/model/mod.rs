@@ -1,19 +1,122 @@
 //! What a fit returns: a front of equations, one of them chosen.
 
 mod equation;
+mod export;
 mod finish;
+mod json;
+mod predict;
+mod text;
 
-pub use equation::Equation;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use equation::{Constant, Equation};
+pub use export::Language;
 pub(crate) use finish::Finisher;
+pub use predict::Coverage;
 
-use crate::monitor::Stop;
+use crate::{Error, Options, Stop};
 
-/// The result of a fit.
+/// The result of a fit. It displays as the command's text output.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub front: Vec<Equation>,
-    pub chosen: usize,
+    front: Vec<Equation>,
+    chosen: usize,
+    columns: Arc<Columns>,
+    run: Run,
+}
+
+/// The names that all the equations of a model are written in.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Columns {
+    target: String,
+    inputs: Vec<Input>,
+}
+
+/// An input column, and the range in which it was fitted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Input {
+    pub name: String,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// How a model came about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The complete rows of the table.
+    pub rows_used: usize,
+    /// Those of them that the search did not see, on which [`Equation::held_out_r2`] is taken.
+    pub rows_held_out: usize,
+    /// Those of them that lie so far off that they did not count towards the constants.
+    pub outliers: usize,
+    /// Why the fit ended.
     pub stop: Stop,
+    /// How long it took.
     pub seconds: f64,
+    /// How many nets it trained.
     pub nets: u64,
+    /// Its options, the seed among them.
+    pub options: Options,
+}
+
+/// How much of the data an equation explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quality {
+    /// It matches the table to the table's own precision.
+    Exact,
+    /// What it leaves looks like noise.
+    NoiseFloor,
+    /// Its residuals have structure left.
+    Approximation,
+}
+
+impl Model {
+    /// The chosen equation: after a fit, the one that describes the data most briefly.
+    pub fn equation(&self) -> &Equation {
+        &self.front[self.chosen]
+    }
+
+    /// Equations of rising size and falling error, and the chosen one's rivals, smallest first.
+    pub fn front(&self) -> &[Equation] {
+        &self.front
+    }
+
+    /// Chooses the closest equation of the front that has at most this size.
+    pub fn choose_size(&mut self, size: usize) -> Result<(), Error> {
+        let fitting = self.front.iter().enumerate().filter(|(_, equation)| equation.size() <= size);
+        let largest = fitting.max_by(|(_, a), (_, b)| a.size().cmp(&b.size()).then(a.r2().total_cmp(&b.r2())));
+        let sizes = || self.front.iter().map(Equation::size).collect();
+        self.chosen = largest.ok_or_else(|| Error::NoSuchSize { wanted: size, sizes: sizes() })?.0;
+        Ok(())
+    }
+
+    /// The name of the column that the model explains.
+    pub fn target(&self) -> &str {
+        &self.columns.target
+    }
+
+    /// The columns that it was fitted on, in the order that [`Equation::predict`] takes.
+    pub fn inputs(&self) -> &[Input] {
+        &self.columns.inputs
+    }
+
+    /// How it came about.
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub(crate) fn with_effort(self, seconds: f64, nets: u64) -> Self {
+        Self { run: Run { seconds, nets, ..self.run }, ..self }
+    }
+}
+
+impl Columns {
+    fn names(&self) -> Vec<String> {
+        self.inputs.iter().map(|input| input.name.clone()).collect()
+    }
 }

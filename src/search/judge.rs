@@ -47,7 +47,7 @@ impl<'a> Judge<'a> {
         let data = &setting.sample.data;
         let heat_data = data.select(&(0..HEAT_ROWS.min(data.rows())).collect_vec());
         let scale = Scale::Relative { knee: 1.0 };
-        let exact_variance = exact_variance(&heat_data, scale);
+        let exact_variance = scale.exact_variance(&heat_data);
         let mut judge = Self { setting, scale, heat_data, front: Vec::new(), finalists: Vec::new(), exact_variance };
         judge.finalists = judge.score(vec![Term::constant(1.0).into()], &judge.heat_data);
         judge.finalists[0].length = f64::INFINITY;
@@ -77,7 +77,7 @@ impl<'a> Judge<'a> {
     pub fn rescale(&mut self) {
         let scale = Scale::likeliest(&self.heat_data, &self.predictions(&self.best().net, &self.heat_data));
         if scale != self.scale {
-            (self.scale, self.exact_variance) = (scale, exact_variance(&self.heat_data, scale));
+            (self.scale, self.exact_variance) = (scale, scale.exact_variance(&self.heat_data));
             let nets = self.finalists.iter().chain(&self.front).map(|contender| contender.net.clone()).collect();
             self.front.clear();
             self.finalists.truncate(1);
@@ -150,14 +150,6 @@ impl<'a> Judge<'a> {
 /// The trained numbers, less the scale of each inner sum, which its term's weight could absorb.
 fn freedom(net: &Net) -> usize {
     net.width() - net.all_blocks().iter().skip(1).filter(|block| block.activation == Activation::Identity).count()
-}
-
-/// A target of few digits, such as a count, may well be exact, so its rounding proves nothing.
-fn exact_variance(data: &Dataset, scale: Scale) -> f64 {
-    const COARSEST_SHARE: f64 = 1e-8;
-    let rounding = 2.0 * scale.rounding_variance(data);
-    let is_fine = rounding * (data.rows() as f64) < COARSEST_SHARE * scale.spread(data);
-    scale.arithmetic_variance(data) + if is_fine { rounding } else { 0.0 }
 }
 
 fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {

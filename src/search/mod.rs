@@ -39,6 +39,7 @@ use crate::monitor::{Deadline, Stop};
 use crate::network::Device;
 use crate::network::sparse::Net;
 use crate::noise::Scale;
+use crate::residuals::Residuals;
 
 const MAX_DEPTH: usize = 5;
 /// The caps on a parent's cost that expeditions take in turn.
@@ -113,12 +114,6 @@ impl Search<'_> {
             }
             let best = self.setting.sample.extract(&self.judge.best().net);
             self.setting.deadline.monitor.show(crate::algebra::preview(&best, self.setting.sample.data.names()));
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!("wave {wave} work {}M nets {} scale {:?} outliers {}", self.work / 1_000_000, self.setting.deadline.monitor.nets(), self.judge.scale, self.judge.best().misfit.outliers.len());
-                for c in self.judge.finalists.iter().take(4) {
-                    eprintln!("   {:5.2} {:7.3} {:8.1} {}", c.net.cost(), c.misfit.variance.ln(), c.length, crate::algebra::preview(&self.setting.sample.extract(&c.net), self.setting.sample.data.names()));
-                }
-            }
             if let Some(stop) = self.verdict() {
                 return stop;
             }
@@ -149,7 +144,7 @@ impl Search<'_> {
         let Self { setting, judge, .. } = self;
         let (best, data) = (judge.best(), &setting.sample.data);
         let residuals = judge.scale.residuals(data, &judge.predictions(&best.net, data));
-        let focus = Focus::new(setting.sample, best.net.columns(), &residuals);
+        let focus = Focus::new(setting.sample, best.net.columns(), &Residuals::new(data, &residuals));
         let inliers = (!best.misfit.outliers.is_empty()).then(|| data.without(&best.misfit.outliers));
         let solver = AtomicUsize::new(usize::MAX);
         let run = |number: usize| {

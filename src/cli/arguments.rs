@@ -1,0 +1,91 @@
+//! What the command accepts.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+
+use crate::{DecimalMark, Options, Selection};
+
+/// Give it a table, and it prints the equation behind it.
+#[derive(Parser)]
+#[command(name = "gradlaw", bin_name = "gradlaw", version)]
+pub enum Command {
+    /// Find the equation behind a table.
+    Fit(Box<Fit>),
+
+    /// Print a table as CSV, with a saved model's predictions as its last column.
+    Predict {
+        /// A file that `fit --save` wrote.
+        model: PathBuf,
+
+        #[command(flatten)]
+        source: Source,
+
+        /// Use the closest equation of at most this size.
+        #[arg(long, value_name = "N")]
+        size: Option<usize>,
+    },
+
+    /// Print a saved model.
+    Show {
+        /// A file that `fit --save` wrote.
+        model: PathBuf,
+
+        /// How to print it.
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        format: Format,
+
+        /// Show the closest equation of at most this size.
+        #[arg(long, value_name = "N")]
+        size: Option<usize>,
+    },
+
+    /// Simplify an expression, assuming nothing about the signs of its variables.
+    Simplify {
+        /// In sympy's syntax.
+        #[arg(allow_hyphen_values = true)]
+        expression: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Fit {
+    #[command(flatten)]
+    pub source: Source,
+
+    #[command(flatten)]
+    pub selection: Selection,
+
+    /// How to print the result.
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "Output")]
+    pub format: Format,
+
+    /// Also write the model to this file, for `show` and `predict`.
+    #[arg(long, value_name = "MODEL.json", help_heading = "Output")]
+    pub save: Option<PathBuf>,
+
+    #[command(flatten, next_help_heading = "Search")]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// A CSV, TSV, space-separated or .xlsx file, or - for standard input.
+    pub table: PathBuf,
+
+    /// The decimal mark, for a table whose numbers leave it open.
+    #[arg(long, value_enum, value_name = "MARK", ignore_case = true)]
+    pub decimal: Option<DecimalMark>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Sympy,
+    Latex,
+    Python,
+    Rust,
+    C,
+    Json,
+}

@@ -1,0 +1,103 @@
+//! The `gradlaw` command: converts arguments, calls the library, and presents the result.
+
+mod arguments;
+mod output;
+mod progress;
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use clap::Parser;
+
+use arguments::{Command, Fit, Format, Source};
+
+use crate::{Error, Language, Model, Stop, Table};
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// Runs the command, whose own name comes first in `arguments`, and returns its exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Command::try_parse_from(arguments) {
+        Ok(command) => command,
+        Err(usage) => {
+            let _ = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
+    match execute(command) {
+        Ok(status) => status,
+        Err(error) if matches!(error.downcast_ref(), Some(Error::Stream(reason)) if reason.kind() == ErrorKind::BrokenPipe) => 0,
+        Err(error) => {
+            tell("error", &format!("{error:#}"));
+            1
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<u8> {
+    match command {
+        Command::Fit(arguments) => return fit(*arguments),
+        Command::Show { model, format, size } => present(&load(&model, size)?, format)?,
+        Command::Predict { model, source, size } => {
+            let (model, table) = (load(&model, size)?, read(&source)?);
+            table.notes().iter().for_each(|note| tell("note", note));
+            let coverage = model.write_predictions(&table, io::stdout().lock())?;
+            let doubts = [
+                (coverage.outside, "outside the range that was fitted"),
+                (coverage.incomplete, "with a missing cell, and so no prediction"),
+                (coverage.undefined, "on which the equation has no value"),
+            ];
+            doubts.iter().filter(|(rows, _)| *rows > 0).for_each(|(rows, doubt)| tell("note", &format!("rows {doubt}: {rows}")));
+        }
+        Command::Simplify { expression } => print(&crate::simplify(&expression)?)?,
+    }
+    Ok(0)
+}
+
+fn fit(Fit { source, selection, options, format, save }: Fit) -> anyhow::Result<u8> {
+    options.check()?;
+    output::check_paths(&source.table, &Vec::from_iter(save.as_deref()))?;
+    let (data, notes) = read(&source)?.into_dataset(&selection)?;
+    notes.iter().for_each(|note| tell("note", note));
+    let model = progress::watch(|monitor| crate::fit_monitored(&data, &options, monitor))?;
+    // Neither a full disk nor a closed pipe may lose the result.
+    let saved = save.map_or(Ok(()), |path| model.save(path));
+    let printed = present(&model, format);
+    saved.and(printed)?;
+    Ok(if model.run().stop == Stop::Interrupted { INTERRUPTED } else { 0 })
+}
+
+fn read(Source { table, decimal }: &Source) -> Result<Table, Error> {
+    if table == Path::new("-") { Table::read(io::stdin().lock(), *decimal) } else { Table::open_with(table, *decimal) }
+}
+
+fn load(path: &Path, size: Option<usize>) -> anyhow::Result<Model> {
+    let mut model = Model::load(path).context("cannot load the model")?;
+    size.map(|size| model.choose_size(size)).transpose()?;
+    Ok(model)
+}
+
+fn present(model: &Model, format: Format) -> Result<(), Error> {
+    let export = |language| model.equation().export(language);
+    print(&match format {
+        Format::Text => model.to_string(),
+        Format::Json => model.to_json(),
+        Format::Sympy => export(Language::Sympy),
+        Format::Latex => export(Language::Latex),
+        Format::Python => export(Language::Python),
+        Format::Rust => export(Language::Rust),
+        Format::C => export(Language::C),
+    })
+}
+
+fn print(text: &str) -> Result<(), Error> {
+    writeln!(io::stdout(), "{}", text.trim_end()).map_err(Error::Stream)
+}
+
+/// Messages quote the user's cells, which must not steer the terminal.
+fn tell(kind: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", message.replace(char::is_control, " "));
+}

@@ -1,0 +1,118 @@
+//! Works out what parts the cells of a text, and which decimal mark it uses.
+
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+
+use super::cell::{Cell, DecimalMark};
+use super::limits;
+use crate::Error;
+
+/// The rows from which a table's shape is judged.
+pub const HEAD_ROWS: usize = 200;
+/// A space stands for any run of spaces and tabs. Of separators that do equally well, the first wins.
+const SEPARATORS: [u8; 5] = *b"\t;,| ";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    separator: u8,
+    pub decimal: DecimalMark,
+}
+
+/// The cells of a row that is not blank.
+pub struct Record<'a> {
+    pub line: usize,
+    pub cells: &'a csv::StringRecord,
+}
+
+impl Dialect {
+    pub const WORKBOOK: Self = Self { separator: b'\t', decimal: DecimalMark::Point };
+
+    pub fn of(text: &str, decimal: Option<DecimalMark>) -> Result<Self, Error> {
+        let head = &text[..text.floor_char_boundary(2 * limits::LINE_BYTES)];
+        let dialects = SEPARATORS.into_iter().rev().map(|separator| Self { separator, decimal: DecimalMark::Point });
+        let best = dialects.max_by_key(|dialect| dialect.plausibility(head)).expect("there are separators");
+        let decimal = decimal.map_or_else(|| best.decimal_mark(text), Ok)?;
+        Ok(Self { decimal, ..best })
+    }
+
+    /// Whether some row of names is as wide as the usual row, and the percentage of the last rows'
+    /// cells that are not text.
+    fn plausibility(self, text: &str) -> (bool, bool, usize) {
+        let rows = self.head(text).into_iter().map(|(_, cells)| cells).collect_vec();
+        let is_text = |cell: &&String| [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text);
+        let (names, body): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.iter().all(|cell| cell.is_empty() || is_text(&cell)));
+        let counts = body.iter().map(|row| row.len()).counts();
+        let width = counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width);
+        let cells = body.iter().filter(|row| row.len() == width).flat_map(|row| row.iter());
+        let share = 100 * cells.filter(|cell| !is_text(cell)).count() / (width * rows.len()).max(1);
+        (width > 1 && share > 0, names.iter().any(|row| row.len() == width), share)
+    }
+
+    /// The mark under which the first cell that tells them apart is a number.
+    fn decimal_mark(self, text: &str) -> Result<DecimalMark, Error> {
+        let (mut votes, mut doubtful) = ([0, 0], None);
+        let mut rows = 0;
+        self.for_each_record(text, |Record { line, cells }| {
+            for cell in cells.iter().filter(|cell| cell.contains(['.', ','])) {
+                match (DecimalMark::Point.read(cell), DecimalMark::Comma.read(cell)) {
+                    (Cell::Number(_), Cell::Text) => votes[0] += 1,
+                    (Cell::Text, Cell::Number(_)) => votes[1] += 1,
+                    (Cell::Number(_), Cell::Number(_)) => _ = doubtful.get_or_insert_with(|| (line, cell.trim().to_owned())),
+                    _ => {}
+                }
+            }
+            rows += 1;
+            Ok(if rows >= HEAD_ROWS && votes != [0, 0] { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        match doubtful.filter(|_| votes == [0, 0]) {
+            // Semicolons are what spreadsheets write where the comma is the decimal mark.
+            Some((_, cell)) if cell.contains(',') && self.separator == b';' => Ok(DecimalMark::Comma),
+            Some((line, text)) if text.contains(',') || self.separator == b';' => Err(Error::AmbiguousNumber { line, text }),
+            _ => Ok(if votes[1] > votes[0] { DecimalMark::Comma } else { DecimalMark::Point }),
+        }
+    }
+
+    /// The first rows, each with its line and its trimmed cells.
+    pub fn head(self, text: &str) -> Vec<(usize, Vec<String>)> {
+        let mut rows = Vec::new();
+        // What goes wrong here goes wrong again, and is reported, when the whole table is read.
+        let _ = self.for_each_record(text, |Record { line, cells }| {
+            rows.push((line, cells.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect()));
+            Ok(if rows.len() == HEAD_ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        });
+        rows
+    }
+
+    pub fn for_each_record(self, text: &str, mut visit: impl FnMut(Record) -> Result<ControlFlow<()>, Error>) -> Result<(), Error> {
+        let mut reader = csv::ReaderBuilder::new().delimiter(self.separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+        let mut cells = csv::StringRecord::new();
+        let (mut line, mut counted) = (1, 0);
+        while reader.read_record(&mut cells)? {
+            // The reader's own count knows no lone CR, and places a record at the blank lines before it.
+            let start = cells.position().map_or(counted, |position| position.byte() as usize);
+            let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
+            line += line_ends(&text[counted..start]);
+            counted = start;
+            if self.separator == b' ' {
+                cells = cells.iter().flat_map(|cell| cell.split('\t')).filter(|cell| !cell.is_empty()).collect();
+            }
+            Error::limit("columns", cells.len(), limits::COLUMNS)?;
+            if cells.as_slice().len() > limits::CELL_BYTES && cells.iter().any(|cell| cell.len() > limits::CELL_BYTES) {
+                return Err(Error::LongCell { line, limit: limits::CELL_BYTES });
+            }
+            if !cells.as_slice().trim().is_empty() && visit(Record { line, cells: &cells })?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn line_ends(text: &str) -> usize {
+    let count = |end: u8| text.bytes().filter(|&byte| byte == end).count();
+    match count(b'\n') {
+        0 => count(b'\r'),
+        feeds => feeds,
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds the names and the first row of data, among titles, comments and a row of units.
+
+use itertools::Itertools;
+
+use super::cell::{Cell, DecimalMark};
+
+pub struct Header {
+    /// Empty where a column has none; `None` if the table has no header.
+    pub names: Option<Vec<String>>,
+    pub line: usize,
+    pub width: usize,
+    /// The line on which the data begins.
+    pub first_line: usize,
+    /// The lines above the data that are not the header.
+    pub skipped: Vec<usize>,
+}
+
+impl Header {
+    /// From a table's first rows, each with its line. `None` if they hold no number.
+    pub fn find(rows: &[(usize, Vec<String>)], decimal: DecimalMark) -> Option<Self> {
+        let kinds = rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
+        let is_number = |cell: &Cell| matches!(cell, Cell::Number(_));
+        let filled = |row: usize| rows[row].1.iter().filter(|cell| !cell.is_empty()).count();
+        let is_comment = |row: usize| rows[row].1[0].starts_with('#') && kinds[row][0] == Cell::Text;
+
+        // The later half of the rows with numbers shows what data looks like.
+        let with_numbers = (0..rows.len()).filter(|&row| kinds[row].iter().any(is_number)).collect_vec();
+        let body = &with_numbers[with_numbers.len() / 2..];
+        let width = body.iter().map(|&row| kinds[row].len()).max()?;
+        let count = |column: usize, wanted: &dyn Fn(&Cell) -> bool| body.iter().filter(|&&row| kinds[row].get(column).is_some_and(wanted)).count();
+        let numeric = (0..width).filter(|&column| count(column, &is_number) > count(column, &|cell| *cell == Cell::Text)).collect_vec();
+        let in_numeric = |row: usize, wanted: &dyn Fn(&Cell) -> bool| numeric.iter().filter(|&&column| kinds[row].get(column).is_some_and(wanted)).count();
+        let is_data = |&row: &usize| in_numeric(row, &|cell| *cell == Cell::Text) == 0 && 2 * in_numeric(row, &is_number) > numeric.len();
+        let sure = (0..rows.len()).find(is_data).unwrap_or(body[0]);
+
+        // A title fills fewer cells than the names do, or stands apart; units follow the names.
+        let adjoins = |row: usize| rows[sure - 1].0 - rows[row].0 == sure - 1 - row;
+        let has_numbers = |row: usize| in_numeric(row, &is_number) > 0;
+        let fullness = |row: usize| filled(row).min(body.iter().map(|&row| filled(row)).max().unwrap_or(width));
+        let fits = |row: usize| kinds[row].len() <= width + usize::from(is_comment(row));
+        let rank = |&row: &usize| (fullness(row), !has_numbers(row), !is_comment(row), fits(row), adjoins(row), is_comment(row).then_some(row));
+        let header = (0..sure).rev().max_by_key(rank).filter(|&row| 2 * filled(row) > numeric.len());
+        let first = (header.map_or(sure, |row| row + 1)..sure).find(|&row| has_numbers(row) && !is_comment(row)).unwrap_or(sure);
+
+        let names = header.map(|row| names_in(&rows[row].1, is_comment(row), width, numeric.first() != Some(&0)));
+        Some(Self {
+            width: names.as_ref().map_or(width, Vec::len),
+            names,
+            line: header.map_or(0, |row| rows[row].0),
+            first_line: rows[first].0,
+            skipped: (0..first).filter(|&row| Some(row) != header).map(|row| rows[row].0).collect(),
+        })
+    }
+}
+
+fn names_in(cells: &[String], is_comment: bool, width: usize, has_labels: bool) -> Vec<String> {
+    let mut names = cells.to_vec();
+    // NumPy writes `# x y`, whereas a column may well be called `#` or `#eggs`.
+    if is_comment && names[0] == "#" && names.len() > width {
+        names.remove(0);
+    } else if let Some(name) = names[0].strip_prefix("# ").filter(|name| !name.starts_with("of ")) {
+        names[0] = name.to_owned();
+    }
+    // R writes no name over its row labels.
+    if names.len() + 1 == width && has_labels {
+        names.insert(0, String::new());
+    }
+    names
+}

@@ -1,0 +1,72 @@
+//! Gets a table's text out of a file, a stream or a workbook.
+
+use std::io::{Cursor, Read};
+
+use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use itertools::Itertools;
+
+use super::dialect::Dialect;
+use super::limits;
+use crate::Error;
+
+/// The bytes that are looked at before the rest is read.
+const HEAD: usize = 2 * limits::LINE_BYTES + 2;
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+
+/// A table's text, and its dialect if that is known already.
+pub fn read(reader: impl Read) -> Result<(String, Option<Dialect>), Error> {
+    let mut reader = reader.take(limits::BYTES + 1);
+    let mut bytes = Vec::new();
+    reader.by_ref().take(HEAD as u64).read_to_end(&mut bytes).map_err(Error::Stream)?;
+    let is_workbook = bytes.starts_with(ZIP_SIGNATURE);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, bytes.len() < HEAD);
+    let encoding = detector.guess(None, Utf8Detection::Allow);
+    if !is_workbook {
+        check_head(&encoding.decode(&bytes).0)?;
+    }
+    reader.read_to_end(&mut bytes).map_err(Error::Stream)?;
+    Error::limit("bytes", bytes.len(), limits::BYTES as usize)?;
+    if is_workbook {
+        return Ok((sheet_as_text(bytes)?, Some(Dialect::WORKBOOK)));
+    }
+    Ok((encoding.decode(&bytes).0.into_owned(), None))
+}
+
+fn check_head(head: &str) -> Result<(), Error> {
+    if head.contains('\0') {
+        return Err(Error::NotATable);
+    }
+    Error::limit("bytes in a line", head.split(['\n', '\r']).map(str::len).max().unwrap_or(0), limits::LINE_BYTES)
+}
+
+/// The first visible sheet that has numbers, with one line for each of its rows.
+fn sheet_as_text(bytes: Vec<u8>) -> Result<String, Error> {
+    let mut workbook = Xlsx::new(Cursor::new(bytes))?;
+    let is_visible = |sheet: &&calamine::Sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet;
+    for name in workbook.sheets_metadata().iter().filter(is_visible).map(|sheet| sheet.name.clone()).collect_vec() {
+        let mut cells = workbook.worksheet_cells_reader(&name)?;
+        let (mut text, mut at, mut width, mut has_numbers) = (String::new(), (0, 0), 1, false);
+        while let Some(cell) = cells.next_cell()? {
+            let (value, (row, column)) = (Data::from(cell.get_value().clone()), cell.get_position());
+            let written = match value {
+                Data::Empty => continue,
+                Data::DateTime(date) => format!("date {}", date.as_f64()),
+                _ => value.to_string().replace(['\t', '\r', '\n'], " "),
+            };
+            has_numbers |= written.parse::<f64>().is_ok();
+            width = width.max(column as usize + 1);
+            Error::limit("cells in a sheet", width.saturating_mul(row as usize + 1), limits::WORKBOOK_CELLS)?;
+            Error::limit("bytes", text.len(), limits::BYTES as usize)?;
+            let (down, right) = if row > at.0 { (row - at.0, column) } else { (0, column.saturating_sub(at.1)) };
+            text.extend(std::iter::repeat_n('\n', down as usize).chain(std::iter::repeat_n('\t', right as usize)));
+            text += &format!("\"{}\"", written.replace('"', "\"\""));
+            at = (row, column);
+        }
+        if has_numbers {
+            return Ok(text);
+        }
+    }
+    Err(Error::NoRows)
+}

@@ -1,0 +1,95 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::Error;
+use crate::expr::samples::seeded;
+
+fn load(bytes: impl AsRef<[u8]>) -> Result<(Dataset, Vec<String>), Error> {
+    Table::read(bytes.as_ref(), None)?.into_dataset(&Selection::default())
+}
+
+fn message(text: &str) -> String {
+    load(text).unwrap_err().to_string()
+}
+
+#[test]
+fn reads_a_table_however_it_was_saved() {
+    let utf16: Vec<u8> = "\u{feff}x\ty\r\n1.5\t-2\r\n1200\t0.25\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let texts = [
+        "x,y\n1.5,-2\n1200,0.25\n",
+        "\u{feff}x;y\r\n1,5;-2\r\n1.200;0,25\r\n",
+        "x,y\r1.5,-2\r1200,0.25",
+        "sep=;\nx;y;\n1,5;−2;\n1 200;25%;\n",
+        "Run 7,\n\n,\n x , y \n\n 1.5 , (2) \n,\n\"1,200.0\",2.5E-1\n",
+        "x,y\nm,s\n1.5,-2\n1200,.25\nTotal,-1.75\n",
+        "# made by a script\n# x y\n  1.5   -2\n 1200\t 0.25\n",
+        ",x,y\n0,1.5,-2\n1,1200,0.25\n",
+        "x y\n\"a\" 1.5 -2\n\"b\" 1200 0.25\n",
+        "id,x,y\n\"a, b\",1.5,-2\nc,NA,7\nid,x,y\nd,1200,0.25\nSource: a survey\n",
+    ];
+    for bytes in texts.map(|text| text.as_bytes().to_vec()).into_iter().chain([utf16]) {
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let (data, _) = load(bytes).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!((data.names(), data.target_name()), (&["x".to_owned()][..], "y"), "{text:?}");
+        assert_eq!((&data.columns()[0][..], data.target()), (&[1.5, 1200.0][..], &[-2.0, 0.25][..]), "{text:?}");
+    }
+}
+
+#[test]
+fn reads_names_that_excel_saved_on_windows() {
+    assert_eq!(load(b"Temperatur (\xb0C);L\xe4nge\n1;2\n3;4\n").unwrap().0.names(), ["Temperatur (°C)"]);
+}
+
+#[test]
+fn notes_all_that_it_leaves_out() {
+    let (data, notes) = load("id,x,y\na,1,2\nb,,3\nc,4,n/a\nd,5,6\n").unwrap();
+    assert_eq!(data.rows(), 2);
+    assert_eq!(notes, ["left out column `id`, which holds text", "skipped 2 rows with a missing cell in `y`, `x`"]);
+    assert!(load("1,2\n3,4\n").unwrap().1[0].contains("no header"));
+}
+
+#[test]
+fn names_the_cause_of_what_it_cannot_read() {
+    assert!(message("x,y\n1,2\n\n3o,4\n5,6\n").contains("column `x`, row 4: `3o`"));
+    assert!(message("x,y\r\n1o,2\r\n3,4\r\n5,6\r\n").contains("column `x`, row 2: `1o`"));
+    assert!(message("x,y\n1,2\n3,inf\n5,6\n").contains("row 3: `inf`"));
+    assert!(message("x\ty\n1,234\t2\n5,678\t3\n").contains("--decimal"));
+    assert!(message("x,x,y\n1,2,3\n").contains("two columns are called `x`"));
+    assert!(message("x,y\n1,2\n3,4\n5,6\n7,8,9\n").contains("line 5 has 3 cells"));
+    assert!(message("x,y\n").contains("no rows"));
+    assert!(message("x,y\n1,\0").contains("not a table"));
+    assert!(message(&format!("x,y\n1,2\n3,\"{}", "4\n".repeat(40_000))).contains("closing quote"));
+    assert!(message(&format!("{0}\n{0}\n", "1,".repeat(20_000))).contains("limit"));
+}
+
+#[test]
+fn selects_columns_by_name_in_any_letter_case() {
+    let select = |selection: Selection| Table::read(&b"a,B,\"c, d\",e\n1,2,3,4\n"[..], None).unwrap().into_dataset(&selection);
+    let (data, _) = select(Selection { target: Some("b".into()), ignore: vec!["c, d".into()], ..<_>::default() }).unwrap();
+    assert_eq!((data.target_name(), data.names()), ("B", &["a", "e"].map(String::from)[..]));
+    assert_eq!(select(Selection { columns: vec!["a,b".into()], ..<_>::default() }).unwrap().0.names(), ["a", "B"]);
+    let misspelt = select(Selection { target: Some("z".into()), ..<_>::default() }).unwrap_err();
+    assert!(misspelt.to_string().contains("`a`, `B`, `c, d`, `e`"));
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn any_text_gives_a_table_or_an_error(text in "([0-9]{1,4}|[,;\t .\"#%e-]|\r|\n|\n|x|NA|é){0,40}") {
+        if let Ok((data, _)) = load(&text) {
+            prop_assert!(data.rows() > 0 && data.columns().iter().flatten().all(|value| value.is_finite()));
+        }
+    }
+
+    #[test]
+    fn numbers_survive_every_dialect(
+        rows in proptest::collection::vec(any::<[f64; 3]>().prop_filter("finite", |row| row.iter().all(|x| x.is_finite())), 1..6),
+        (separator, mark) in proptest::sample::select(&[(",", "."), (";", ","), (";", "."), ("\t", ","), ("  ", "."), (" ", ",")]),
+        end in proptest::sample::select(&["\n", "\r\n", "\r"]),
+    ) {
+        let lines = rows.iter().map(|row| row.map(|value| format!("{value:.17e}").replace('.', mark)).join(separator));
+        let (data, _) = load([["a", "b", "c"].join(separator)].into_iter().chain(lines).collect::<Vec<_>>().join(end)).unwrap();
+        prop_assert_eq!(data.target(), rows.iter().map(|row| row[2]).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,63 @@
+//! Writes an equation for other programs.
+
+use itertools::Itertools;
+
+use super::Equation;
+use crate::expr::Syntax;
+
+/// What an equation can be exported as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Language {
+    /// One line that `sympy.sympify` reads, in symbols named exactly as the columns.
+    Sympy,
+    /// `target = ...`, for math mode.
+    Latex,
+    /// A function `predict` of the columns that it uses, for numbers or NumPy arrays.
+    Python,
+    /// A function `predict` of the columns that it uses.
+    Rust,
+    /// A function `predict` of the columns that it uses, in C99.
+    C,
+}
+
+impl Equation {
+    /// The equation in another language. Whatever a column is called, its name stays text.
+    pub fn export(&self, language: Language) -> String {
+        let (names, uses) = (self.columns.names(), self.uses());
+        let syntax = match language {
+            Language::Sympy => Syntax::Sympy,
+            Language::Latex => Syntax::Latex,
+            Language::Python => Syntax::Numpy,
+            Language::Rust => Syntax::Rust,
+            Language::C => Syntax::C,
+        };
+        let symbols = syntax.symbols(&names);
+        let body = self.expr.print(syntax, &symbols);
+        let parameters = |declare: fn(&str) -> String| uses.iter().map(|&index| declare(&symbols[index])).join(", ");
+        let legend = |comment: &str| {
+            let renamed = uses.iter().filter(|&&index| symbols[index] != names[index]);
+            let lines = renamed.map(|&index| format!("{comment} {} is {}.\n", symbols[index], in_comment(&names[index])));
+            format!("{comment} Predicts {}.\n{}", in_comment(&self.columns.target), lines.format(""))
+        };
+        match language {
+            Language::Sympy => body,
+            Language::Latex => format!("{} = {body}", syntax.symbols(std::slice::from_ref(&self.columns.target))[0]),
+            Language::Python => {
+                // Integers would overflow, and refuse negative powers.
+                let floats = uses.iter().map(|&index| format!("    {0} = np.asarray({0}, dtype=float)\n", symbols[index])).join("");
+                format!("import numpy as np\n\n\n{}def predict({}):\n{floats}    return {body}", legend("#"), parameters(str::to_owned))
+            }
+            Language::Rust => format!("{}pub fn predict({}) -> f64 {{\n    {body}\n}}", legend("//"), parameters(|name| format!("{name}: f64"))),
+            Language::C => {
+                let parameters = if uses.is_empty() { "void".to_owned() } else { parameters(|name| format!("double {name}")) };
+                format!("#include <math.h>\n\n{}double predict({parameters}) {{\n    return {body};\n}}", legend("//"))
+            }
+        }
+    }
+}
+
+/// In quotes, with line ends and other invisible characters escaped.
+fn in_comment(name: &str) -> String {
+    format!("{name:?}")
+}

@@ -1,0 +1,110 @@
+//! A model as JSON, which is both the `json` output and the saved file.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::equation::Scores;
+use super::{Columns, Equation, Language, Model, Run};
+use crate::Error;
+use crate::expr::parse;
+
+/// Raised only with a migration from every earlier format.
+const FORMAT: u64 = 1;
+/// A model of ten thousand columns takes about one megabyte.
+const MOST_BYTES: usize = 64 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Saved<C> {
+    format: u64,
+    /// The chosen equation once more, for programs that want only that.
+    #[serde(flatten)]
+    equation: SavedEquation,
+    #[serde(flatten)]
+    run: Run,
+    #[serde(flatten)]
+    columns: C,
+    chosen: usize,
+    front: Vec<SavedEquation>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedEquation {
+    equation: String,
+    size: usize,
+    #[serde(flatten)]
+    scores: Scores,
+}
+
+impl Model {
+    /// The whole model, in the format that [`Model::from_json`] of this and every later release reads.
+    pub fn to_json(&self) -> String {
+        let saved = |equation: &Equation| SavedEquation { equation: equation.export(Language::Sympy), size: equation.size(), scores: equation.scores.clone() };
+        let front = self.front.iter().map(saved).collect();
+        let saved = Saved { format: FORMAT, equation: saved(self.equation()), run: self.run.clone(), columns: &*self.columns, chosen: self.chosen, front };
+        serde_json::to_string_pretty(&saved).expect("all keys are strings")
+    }
+
+    /// Reads what [`Model::to_json`] wrote.
+    pub fn from_json(json: &str) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let damaged = |reason: &dyn std::fmt::Display| Error::DamagedModel(reason.to_string());
+        let json = json.trim_start_matches('\u{feff}');
+        let Version { format } = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        if format > FORMAT {
+            return Err(Error::NewerModel(format));
+        }
+        let Saved::<Columns> { equation, run, columns, chosen, front, .. } = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        if front.get(chosen).is_none_or(|chosen| chosen.equation != equation.equation) {
+            return Err(damaged(&"`equation` is not the `chosen` one of the `front`"));
+        }
+        let (columns, mut names) = (Arc::new(columns), Vec::new());
+        names.extend(columns.names());
+        let read = |SavedEquation { equation, scores, .. }| {
+            let expr = parse(&equation, &mut names).map_err(|error| damaged(&error))?;
+            match names.get(columns.inputs.len()) {
+                Some(stranger) => Err(damaged(&format!("`{stranger}` is not one of its inputs"))),
+                None => Ok(Equation { expr, columns: columns.clone(), scores }),
+            }
+        };
+        Ok(Self { front: front.into_iter().map(read).collect::<Result<_, _>>()?, chosen, columns, run })
+    }
+
+    /// Writes [`Model::to_json`] to a file, which is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_atomically(path.as_ref(), &(self.to_json() + "\n"))
+    }
+
+    /// Reads a file that [`Model::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        let read = fs::File::open(&path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let length = read.map_err(|reason| Error::Read { path: path.as_ref().to_owned(), reason })?;
+        Error::limit("bytes in the model", length, MOST_BYTES)?;
+        Self::from_json(str::from_utf8(&bytes).map_err(|error| Error::DamagedModel(error.to_string()))?)
+    }
+}
+
+/// Writes beside the file and then renames. A link is followed, and a device or pipe is just written.
+pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
+    let write = || {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return fs::write(path, text);
+        }
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let permissions = existing.map_or(fs::Permissions::from_mode(0o666), |existing| existing.permissions());
+        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(&path))?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|reason| Error::Write { path: path.to_owned(), reason })
+}

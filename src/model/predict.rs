@@ -1,0 +1,85 @@
+//! Predicts for a table whose columns are matched by name.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use itertools::Itertools;
+
+use super::Model;
+use crate::Error;
+use crate::data::{Cell, DecimalMark, Table};
+
+/// The rows of a table whose predictions deserve doubt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Rows with an input outside the range that was fitted.
+    pub outside: usize,
+    /// Rows with a missing input.
+    pub incomplete: usize,
+    /// Complete rows on which the equation has no finite value.
+    pub undefined: usize,
+}
+
+impl Model {
+    /// The chosen equation's value for each row, NaN where an input that it uses is missing.
+    pub fn predict(&self, table: &Table) -> Result<(Vec<f64>, Coverage), Error> {
+        let (equation, inputs) = (self.equation(), self.inputs());
+        let uses = equation.uses();
+        let mut columns = vec![&[][..]; inputs.len()];
+        for &index in &uses {
+            columns[index] = table.numbers(&inputs[index].name)?;
+        }
+        let predictions = equation.expr.evaluate(&columns, table.rows());
+        let mut coverage = Coverage::default();
+        for (row, prediction) in predictions.iter().enumerate() {
+            let is_incomplete = uses.iter().any(|&index| columns[index][row].is_nan());
+            let is_outside = |&index: &usize| columns[index][row] < inputs[index].low || columns[index][row] > inputs[index].high;
+            coverage.outside += usize::from(uses.iter().any(is_outside));
+            coverage.incomplete += usize::from(is_incomplete);
+            coverage.undefined += usize::from(!is_incomplete && !prediction.is_finite());
+        }
+        Ok((predictions, coverage))
+    }
+
+    /// Writes the table as plain CSV with the predictions as its last column, empty where there is none.
+    pub fn write_predictions(&self, table: &Table, output: impl Write) -> Result<Coverage, Error> {
+        let (predictions, coverage) = self.predict(table)?;
+        let (mut names, mark) = (table.names(), table.decimal_mark());
+        let width = names.len();
+        let mut name = format!("predicted_{}", self.target());
+        while names.contains(&name) {
+            name.push('_');
+        }
+        names.push(name);
+        let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output);
+        writer.write_record(names.iter().map(|name| as_text(name).into_owned()))?;
+        let (mut predictions, mut digits) = (predictions.into_iter(), ryu::Buffer::new());
+        table.for_each_row(|record| {
+            for cell in record.cells.iter().pad_using(width, |_| "").take(width) {
+                writer.write_field(plain(cell, mark).as_bytes())?;
+            }
+            let prediction = predictions.next().filter(|prediction| prediction.is_finite());
+            Ok(writer.write_record([prediction.map_or("", |prediction| digits.format_finite(prediction))])?)
+        })?;
+        writer.flush().map_err(Error::Stream)?;
+        Ok(coverage)
+    }
+}
+
+/// A cell as any program reads it: a number with a decimal point, or text.
+fn plain(cell: &str, mark: DecimalMark) -> Cow<'_, str> {
+    let digits = cell.strip_prefix('-').unwrap_or(cell);
+    if mark == DecimalMark::Point && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        return cell.into();
+    }
+    match mark.read(cell) {
+        Cell::Number(value) => ryu::Buffer::new().format_finite(value).to_owned().into(),
+        Cell::Missing | Cell::Text => as_text(cell),
+    }
+}
+
+/// A spreadsheet would run text that opens like a formula, unless an apostrophe comes first.
+fn as_text(text: &str) -> Cow<'_, str> {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}").into() } else { text.into() }
+}

@@ -1,0 +1,77 @@
+//! Looks for what an equation has missed, in its residuals.
+
+use itertools::Itertools;
+
+use crate::data::Dataset;
+use crate::stats::{mean, standard_deviation, typical_size};
+
+/// Rows that are looked at. The search for neighbours takes the square of this.
+const ROWS: usize = 1500;
+const BINS: usize = 6;
+/// The squared deviations from chance that count as structure; noise gets there once in 10,000 times.
+const SIGNIFICANT: f64 = 16.0;
+
+/// The first residuals of a table in random order, with the wildest pulled in.
+pub struct Residuals<'a> {
+    data: &'a Dataset,
+    values: Vec<f64>,
+}
+
+impl<'a> Residuals<'a> {
+    pub fn new(data: &'a Dataset, residuals: &[f64]) -> Self {
+        let residuals = &residuals[..residuals.len().min(ROWS)];
+        let typical = typical_size(residuals);
+        Self { data, values: residuals.iter().map(|residual| (residual / typical).clamp(-5.0, 5.0)).collect() }
+    }
+
+    /// How much a column says about the residuals or, counting half, about their sizes.
+    pub fn relevance(&self, column: usize) -> f64 {
+        let (order, sizes) = (self.order(column), self.values.iter().map(|value| value.abs()).collect_vec());
+        dependence(&order, &self.values).max(0.5 * dependence(&order, &sizes))
+    }
+
+    /// Whether the residuals follow any one column, or resemble those of rows nearby in the `used` ones.
+    pub fn have_structure(&self, used: &[usize]) -> bool {
+        let columns = self.data.columns().len();
+        let follows = |column| dependence(&self.order(column), &self.values) > SIGNIFICANT + 4.0 + 3.0 * (columns as f64).ln();
+        (!used.is_empty() && self.likeness_of_neighbours(used) > SIGNIFICANT.sqrt()) || (0..columns).any(follows)
+    }
+
+    fn order(&self, column: usize) -> Vec<usize> {
+        let values = &self.data.columns()[column];
+        (0..self.values.len()).sorted_by(|&a, &b| values[a].total_cmp(&values[b])).collect()
+    }
+
+    /// The correlation between the residuals of nearest neighbours, in standard errors.
+    fn likeness_of_neighbours(&self, columns: &[usize]) -> f64 {
+        let rows = self.values.len();
+        let ranks = |&column: &usize| {
+            let mut ranks = vec![0.0; rows];
+            self.order(column).into_iter().enumerate().for_each(|(rank, row)| ranks[row] = rank as f32);
+            ranks
+        };
+        let ranks = columns.iter().map(ranks).collect_vec();
+        let (centre, spread) = (mean(self.values.iter().copied()), standard_deviation(&self.values));
+        let product = |row: usize| {
+            // Looking only among earlier rows counts no pair twice.
+            let mut distances = vec![0.0f32; row];
+            for ranks in &ranks {
+                distances.iter_mut().zip(ranks).for_each(|(distance, rank)| *distance += (rank - ranks[row]).powi(2));
+            }
+            let nearest = distances.iter().position_min_by_key(|distance| distance.to_bits()).unwrap_or(row);
+            (self.values[row] - centre) * (self.values[nearest] - centre)
+        };
+        (1..rows).map(product).sum::<f64>() / (spread * spread * (rows as f64).sqrt())
+    }
+}
+
+/// How far `values`, taken in the order of a column, are from random, as a chi-square: by a trend,
+/// or bin by bin.
+fn dependence(order: &[usize], values: &[f64]) -> f64 {
+    let (centre, count) = (mean(values.iter().copied()), order.len() as f64);
+    let variance = standard_deviation(values).powi(2) + f64::MIN_POSITIVE;
+    let trend: f64 = order.iter().enumerate().map(|(rank, &row)| (rank as f64 / count - 0.5) * (values[row] - centre)).sum();
+    let bins = order.chunks(order.len().div_ceil(BINS));
+    let steps: f64 = bins.map(|bin| bin.len() as f64 * (mean(bin.iter().map(|&row| values[row])) - centre).powi(2)).sum();
+    (12.0 * trend * trend / count / variance).max(steps / variance - BINS as f64)
+}
