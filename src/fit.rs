@@ -14,8 +14,8 @@ const SEARCH_ROWS: usize = 10_000;
 const ROWS_TO_SPARE: usize = 400;
 const MOST_UNSEEN_ROWS: usize = 2_000;
 /// The shares of the time limit at which the expeditions end, and then the judge.
-const SEARCH_SHARE: f64 = 0.92;
-const JUDGE_SHARE: f64 = 0.96;
+const SEARCH_SHARE: f64 = 0.9;
+const JUDGE_SHARE: f64 = 0.94;
 
 /// Finds the equation behind the data.
 ///
@@ -34,7 +34,7 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
         let rows = Chance::new(options.seed, 0).indices(data.rows(), unseen + SEARCH_ROWS);
         let (unseen, seen) = rows.split_at(unseen);
         let outcome = search(data.select(seen), options.seed, Device::CPU, deadline(SEARCH_SHARE), deadline(JUDGE_SHARE));
-        let model = Finisher::new(data, options, unseen, seen, outcome.scale).model(&outcome, deadline(1.0));
+        let model = Finisher::new(data, options, unseen, seen, outcome.scale, deadline(1.0)).model(&outcome);
         Ok(model.with_effort(start.elapsed().as_secs_f64(), monitor.nets()))
     })
 }

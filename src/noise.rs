@@ -11,6 +11,8 @@ use crate::stats::{mean, quantile, typical_size};
 const ARITHMETIC_ERROR: f64 = 1e-13;
 /// Nats for calling a row an outlier, which then has to lie some eight deviations out.
 const OUTLIER_PRICE: f64 = 30.0;
+/// The least outlier is this many times the largest other residual. A poor fit has no such gap.
+const OUTLIER_GAP: f64 = 3.0;
 /// At most one row in this many is an outlier.
 const ROWS_PER_OUTLIER: usize = 10;
 /// Nats by which a relative scale must beat the absolute one, which is what R² rewards.
@@ -64,17 +66,19 @@ impl Scale {
 
     /// The variance of residuals that floating-point arithmetic alone leaves.
     pub fn arithmetic_variance(self, data: &Dataset) -> f64 {
-        let typical = typical_size(data.target());
-        self.variance_of(data, |y| ARITHMETIC_ERROR * y.abs().max(typical))
+        let (Self::Absolute { unit: least } | Self::Relative { knee: least }) = self;
+        self.variance_of(data, |y| ARITHMETIC_ERROR * y.abs().max(least))
     }
 
     /// Under this variance of its residuals, an equation is exact to the digits of the table.
     pub fn exact_variance(self, data: &Dataset) -> f64 {
         // A target of few digits, such as a count, may well be exact, so its rounding proves nothing.
         const COARSEST_SHARE: f64 = 1e-8;
+        // Inputs written with fifteen digits, and cancellation, add to the error of arithmetic.
+        const SLACK: f64 = 100.0;
         let rounding = 2.0 * self.rounding_variance(data);
         let is_fine = rounding * (data.rows() as f64) < COARSEST_SHARE * self.spread(data);
-        self.arithmetic_variance(data) + if is_fine { rounding } else { 0.0 }
+        SLACK * self.arithmetic_variance(data) + if is_fine { rounding } else { 0.0 }
     }
 
     /// The variance of residuals that comes from the digits to which the target was written.
@@ -122,6 +126,11 @@ pub struct Misfit {
 impl Misfit {
     /// A strong search fits anything on a small table. So each of the `numbers` that were fitted
     /// uses up a row, and is written down to the precision that the rows support.
+    pub fn nats(rows: usize, numbers: usize, variance: f64) -> f64 {
+        rows.saturating_sub(numbers).max(1) as f64 / 2.0 * variance.ln() + numbers as f64 / 2.0 * (rows as f64).ln()
+    }
+
+    /// With as many outliers as make the description shortest.
     pub fn of(residuals: &[f64], numbers: usize, least_variance: f64) -> Self {
         let rows = residuals.len();
         let has_rows_to_spare = numbers <= 1 || numbers + 2 <= rows;
@@ -140,10 +149,10 @@ impl Misfit {
         let mut prices: f64 = order[..most].iter().map(outlier_price).sum();
         let mut best = (f64::INFINITY, 0.0, 0);
         for count in (0..=most).rev() {
-            let spare = rows.saturating_sub(count + numbers).max(1) as f64;
-            let variance = (squares / spare).max(least_variance);
-            let nats = spare / 2.0 * variance.ln() + numbers as f64 / 2.0 * (rows as f64).ln() + prices;
-            if nats <= best.0 {
+            let variance = (squares / rows.saturating_sub(count + numbers).max(1) as f64).max(least_variance);
+            let nats = Self::nats(rows - count, numbers, variance) + prices;
+            let stands_apart = count == 0 || square(&order[count - 1]) > OUTLIER_GAP.powi(2) * square(&order[count]);
+            if stands_apart && nats <= best.0 {
                 best = (nats, variance, count);
             }
             if let Some(row) = count.checked_sub(1).map(|last| &order[last]) {

@@ -6,7 +6,8 @@ use crate::data::Dataset;
 use crate::stats::{mean, standard_deviation, typical_size};
 
 /// Rows that are looked at. The search for neighbours takes the square of this.
-const ROWS: usize = 1500;
+pub const ROWS: usize = 1500;
+const MOST_SUSPECTS: usize = 4;
 const BINS: usize = 6;
 /// The squared deviations from chance that count as structure; noise gets there once in 10,000 times.
 const SIGNIFICANT: f64 = 16.0;
@@ -24,17 +25,37 @@ impl<'a> Residuals<'a> {
         Self { data, values: residuals.iter().map(|residual| (residual / typical).clamp(-5.0, 5.0)).collect() }
     }
 
-    /// How much a column says about the residuals or, counting half, about their sizes.
-    pub fn relevance(&self, column: usize) -> f64 {
-        let (order, sizes) = (self.order(column), self.values.iter().map(|value| value.abs()).collect_vec());
-        dependence(&order, &self.values).max(0.5 * dependence(&order, &sizes))
+    /// Columns by how much they say about the residuals or their sizes: the few that clearly say
+    /// something, and the others.
+    pub fn rank(&self, columns: impl Iterator<Item = usize>) -> (Vec<usize>, Vec<usize>) {
+        let sizes = self.values.iter().map(|value| value.abs()).collect_vec();
+        let relevance = |column: usize| {
+            let order = self.order(column);
+            dependence(&order, &self.values).max(0.5 * dependence(&order, &sizes))
+        };
+        let ranked = columns.map(|column| (relevance(column), column)).sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
+        let suspects = ranked.iter().take(MOST_SUSPECTS).filter(|(relevance, _)| *relevance > self.threshold()).count();
+        let mut columns = ranked.into_iter().map(|(_, column)| column);
+        (columns.by_ref().take(suspects).collect(), columns.collect())
     }
 
-    /// Whether the residuals follow any one column, or resemble those of rows nearby in the `used` ones.
+    /// Whether the residuals follow any one column, or resemble those of rows nearby.
     pub fn have_structure(&self, used: &[usize]) -> bool {
-        let columns = self.data.columns().len();
-        let follows = |column| dependence(&self.order(column), &self.values) > SIGNIFICANT + 4.0 + 3.0 * (columns as f64).ln();
-        (!used.is_empty() && self.likeness_of_neighbours(used) > SIGNIFICANT.sqrt()) || (0..columns).any(follows)
+        let columns = 0..self.data.columns().len();
+        let (suspects, _) = self.rank(columns.filter(|column| !used.contains(column)));
+        let follows = |column| dependence(&self.order(column), &self.values) > self.threshold();
+        let space = [used, &suspects].concat();
+        space.iter().copied().any(follows) || (!space.is_empty() && self.likeness_of_neighbours(&space) > SIGNIFICANT.sqrt())
+    }
+
+    /// The chi-square that noise is unlikely to reach in any column.
+    fn threshold(&self) -> f64 {
+        SIGNIFICANT + 4.0 + 3.0 * (self.data.columns().len() as f64).ln()
+    }
+
+    /// Whether neighbouring rows share less than half of their residuals.
+    pub fn are_mostly_noise(&self, used: &[usize]) -> bool {
+        self.likeness_of_neighbours(used) < 0.5 * (self.values.len() as f64).sqrt()
     }
 
     fn order(&self, column: usize) -> Vec<usize> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::expr::{Expr, Node, Number};
+use crate::expr::{Expr, Function, Node, Number};
 
 // All in nodes, on top of the expression's size, and set by eye on textbook laws.
 const DECIMAL: f64 = 0.6;
@@ -12,7 +12,11 @@ const MINUS: f64 = 0.01;
 /// Keeps a polynomial from turning into Horner's nest.
 const BRACKET: f64 = 1.5;
 /// `x**2` reads as one thing with a mark on it.
-const PLAIN_POWER: f64 = -1.0;
+const PLAIN_POWER: f64 = -1.5;
+/// Keeps a parabola from turning into its vertex form.
+const POWER_OF_BRACKET: f64 = 0.8;
+/// Lets a bell curve show its centre all the same.
+const EXP_OF_SUM: f64 = 0.5;
 /// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
 const DIMENSIONLESS_ROOT: f64 = -2.5;
 
@@ -43,6 +47,8 @@ fn own_extra(expr: &Expr) -> f64 {
         (Node::Product(factors), _) => BRACKET * factors.iter().filter(|factor| factor.terms().len() > 1).count() as f64,
         (_, Node::Variable(_)) if exponent.as_integer().is_some_and(|whole| whole != -1) => PLAIN_POWER,
         (_, Node::Sum(terms)) if exponent.abs() == Number::HALF && is_one_plus_ratio(terms) => DIMENSIONLESS_ROOT,
+        (_, Node::Sum(_)) if exponent.as_integer().is_some_and(|whole| whole > 1) => POWER_OF_BRACKET,
+        (Node::Call(Function::Exp, [argument]), _) if argument.terms().len() > 1 => EXP_OF_SUM,
         _ => 0.0,
     }
 }

@@ -18,7 +18,7 @@ const MOST_ITERATIONS: usize = 16;
 /// Iterations in a row that may pass without a cheaper form.
 const PATIENCE: usize = 3;
 /// Nodes that the rules may add.
-const MOST_NEW_NODES: usize = 20_000;
+const MOST_NEW_NODES: usize = 4_000;
 /// The forms of one class that are rewritten in an iteration, cheapest first.
 const BEAM: usize = 4;
 /// Rules are quadratic or worse in a node's operands, and gain little on a very wide one.

@@ -14,8 +14,9 @@ mod tidy_values;
 
 use bounds::Bounds;
 pub use bounds::Interval;
-pub use round::{Evidence, Fitted};
+pub(crate) use round::{Evidence, Fitted};
 use template::Template;
+pub use tidy_values::price_of_exact_numbers;
 use tidy_values::to_digits;
 
 use crate::Error;

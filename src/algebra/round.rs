@@ -5,18 +5,20 @@
 use std::f64::consts::LN_10;
 
 use itertools::Itertools;
+use ordered_float::OrderedFloat;
 
 use super::template::Template;
 use super::tidy_values::{Role, TidyValue, tidy_values, to_digits, untidy_price};
 use crate::data::Dataset;
 use crate::expr::Expr;
+use crate::monitor::{Deadline, Stop};
 use crate::network::refit;
 use crate::noise::Scale;
 use crate::quadratic::Quadratic;
 
-const MOST_STEPS: usize = 40;
+const MOST_STEPS: usize = 20;
 /// A fit is done when a further step could gain less than this many nats.
-const NEGLIGIBLE: f64 = 1e-3;
+const NEGLIGIBLE: f64 = 0.01;
 /// The most nats that one rounding may lose, which is four standard errors.
 const LARGEST_LOSS: f64 = 8.0;
 /// What dropping a digit of a coefficient is worth, in nats. Exponents are round more often, and
@@ -27,13 +29,15 @@ const MOST_REFUSALS: usize = 4;
 
 /// The data that roundings are held against.
 #[derive(Clone, Copy)]
-pub struct Evidence<'a> {
+pub(crate) struct Evidence<'a> {
     pub data: &'a Dataset,
     /// Rows that the search did not see.
     pub unseen: Option<&'a Dataset>,
     pub scale: Scale,
     /// Differences under this variance are rounding error.
     pub least_variance: f64,
+    /// Past it, constants are left as they are.
+    pub deadline: Deadline<'a>,
 }
 
 /// An equation at its best constants.
@@ -67,7 +71,7 @@ impl Evidence<'_> {
     pub fn fit_template(&self, mut template: Template, steps: usize, negligible: f64) -> Fitted {
         let spare_rows = self.data.rows().saturating_sub(template.values.len()).max(1) as f64;
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
-        let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss);
+        let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss) || self.deadline.reached() == Some(Stop::OutOfTime);
         let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, is_done);
         let is_usable = fit.loss.is_finite() && !fit.constants.is_empty();
         let quadratic = is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants)).flatten();
@@ -75,10 +79,10 @@ impl Evidence<'_> {
         Fitted { template, quadratic, loss: fit.loss, variance: variance(fit.loss) }
     }
 
-    /// Makes constants exact one by one, the likeliest first. Returns the nats that they cost, too.
-    pub fn make_exact(&self, mut fitted: Fitted) -> (Fitted, f64) {
-        let (mut price, mut refused) = (0.0, Vec::new());
-        while refused.len() < MOST_REFUSALS {
+    /// Makes constants exact one by one, the likeliest first.
+    pub fn make_exact(&self, mut fitted: Fitted) -> Fitted {
+        let mut refused = Vec::new();
+        while refused.len() < MOST_REFUSALS && self.deadline.reached() != Some(Stop::OutOfTime) {
             let Some(mut quadratic) = fitted.quadratic.clone() else { break };
             let offers = (0..quadratic.best().len()).flat_map(|index| offers(&fitted, &quadratic, index));
             let open = offers.filter(|offer| !refused.contains(&(offer.index, offer.tidy.expr.clone())));
@@ -87,32 +91,50 @@ impl Evidence<'_> {
             let constant = |k: usize| if k == index { tidy.expr.clone() } else { quadratic.best()[k].into() };
             let trial = self.fit(&fitted.template.close(constant));
             if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial.expr()) {
-                (fitted, price) = (trial, price + tidy.price.max(0.0));
+                fitted = trial;
             } else {
                 refused.push((index, tidy.expr));
             }
         }
-        (fitted, price)
+        fitted
     }
 
     /// The constants with the fewest digits that the data supports, and at most `max_digits`.
     pub fn shorten(&self, fitted: &Fitted, max_digits: usize) -> Vec<f64> {
-        let Template { values, roles, .. } = &fitted.template;
-        let longest = values.iter().map(|&value| to_digits(value, max_digits)).collect();
+        let (mut template, roles) = (fitted.template.clone(), &fitted.template.roles);
+        let longest = template.values.iter().map(|&value| to_digits(value, max_digits)).collect();
         let Some(mut quadratic) = fitted.quadratic.clone() else { return longest };
-        let precision = |&index: &usize| ordered_float::OrderedFloat(values[index].abs() / quadratic.spread(index));
-        let mut allowance = 1.0;
-        for index in (0..values.len()).sorted_by_key(|index| (roles[*index] != Role::Exponent, precision(index))) {
+        let precision = |&index: &usize| OrderedFloat(template.values[index].abs() / quadratic.spread(index));
+        let order = (0..roles.len()).sorted_by_key(|index| (roles[*index] != Role::Exponent, precision(index)));
+        let mut loss = fitted.loss;
+        for index in order {
             let digit = if roles[index] == Role::Exponent { LN_10 } else { COEFFICIENT_DIGIT };
-            let lost = |value: f64| fitted.nats(quadratic.price(index, value));
-            let choices = (max_digits.min(1)..=max_digits).map(|digits| (to_digits(quadratic.best()[index], digits), digit * digits as f64));
-            let (value, _) = choices.min_by(|a, b| (lost(a.0) + a.1).total_cmp(&(lost(b.0) + b.1))).expect("there is a choice");
-            allowance += 1.5 * lost(value);
-            quadratic.pin(index, value);
+            let length = |&(value, digits): &(f64, usize)| fitted.nats(quadratic.price(index, value)) + digit * digits as f64;
+            let choices = (max_digits.min(1)..=max_digits).map(|digits| (to_digits(quadratic.best()[index], digits), digits));
+            for (value, digits) in choices.sorted_by(|a, b| length(a).total_cmp(&length(b)).then(a.1.cmp(&b.1))).collect_vec() {
+                let promised = loss + quadratic.price(index, value);
+                let (trial, followed, found) = self.pinned(&template, &quadratic, (index, value), promised + fitted.variance);
+                if fitted.nats(found - promised) < 1.0 || digits == max_digits {
+                    (template, quadratic, loss) = (trial, followed, found);
+                    break;
+                }
+            }
         }
-        let shortened = fitted.template.with_values(quadratic.best());
-        let holds = fitted.nats(self.loss_on(self.data, &shortened) - fitted.loss) < allowance && self.holds_on_unseen(fitted, &shortened);
-        if holds { quadratic.best().to_vec() } else { longest }
+        if self.holds_on_unseen(fitted, &template.with_values(&template.values)) { template.values } else { longest }
+    }
+
+    /// Pins a constant and lets the others follow: linearly if that reaches the `wanted` loss, else
+    /// by a new fit. Returns the loss, too.
+    fn pinned(&self, template: &Template, quadratic: &Quadratic, (index, value): (usize, f64), wanted: f64) -> (Template, Quadratic, f64) {
+        let mut quadratic = quadratic.clone();
+        quadratic.pin(index, value);
+        let template = Template { values: quadratic.best().to_vec(), ..template.pinned(index, value) };
+        let loss = self.loss_on(self.data, &template.with_values(&template.values));
+        if loss <= wanted {
+            return (template, quadratic, loss);
+        }
+        let refitted = self.fit_template(template, MOST_STEPS, NEGLIGIBLE);
+        (refitted.template, refitted.quadratic.unwrap_or(quadratic), refitted.loss)
     }
 
     fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Expr) -> bool {

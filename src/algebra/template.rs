@@ -3,6 +3,7 @@
 use super::tidy_values::Role;
 use crate::expr::{Expr, Node, Number};
 
+#[derive(Clone)]
 pub struct Template {
     /// Over the data's columns, followed by one variable for each constant.
     pub expr: Expr,
@@ -33,6 +34,12 @@ impl Template {
 
     pub fn close(&self, constant: impl Fn(usize) -> Expr) -> Expr {
         self.expr.substitute(|index| index.checked_sub(self.columns).map_or_else(|| Expr::variable(index), &constant))
+    }
+
+    /// The template in which one constant is no longer a variable. All keep their indices.
+    pub fn pinned(&self, index: usize, value: f64) -> Self {
+        let expr = self.close(|k| if k == index { value.into() } else { Expr::variable(self.columns + k) });
+        Self { expr, ..self.clone() }
     }
 
     pub fn with_values(&self, values: &[f64]) -> Expr {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_10, PI, TAU};
 
-use crate::expr::{Expr, Number};
+use crate::expr::{Expr, Node, Number};
 
 // Prices are in nats: minus the logarithm of the chance that a constant of a law is that number.
 // They are set so that a constant that is not tidy passes for a tidy one about once in fifty.
@@ -46,8 +46,7 @@ pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
     for (pis, degree) in itertools::iproduct!(-most_pis..=most_pis, 1..=most_degree) {
         for (above, below) in convergents(value.abs().powi(degree) / PI.powi(pis)) {
             let fraction = Number::fraction(above, below);
-            let size = PER_SIZE * (above as f64 * below as f64).ln();
-            let price = base_price + size + PER_PI * f64::from(pis.abs()) + SQUARE_ROOT * f64::from(degree - 1);
+            let price = base_price + size_price(above, below) + PER_PI * f64::from(pis.abs()) + SQUARE_ROOT * f64::from(degree - 1);
             // 2.4 is better left a decimal than written 12/5.
             let is_decimal = below > 1 && (pis, degree) == (0, 1) && price > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
             if price < HIGHEST_PRICE && !is_decimal {
@@ -58,6 +57,19 @@ pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
         }
     }
     found
+}
+
+fn size_price(above: i64, below: i64) -> f64 {
+    PER_SIZE * (above.abs().max(1) as f64 * below as f64).ln()
+}
+
+/// What the exact numbers of an equation cost beyond a one in their place. A two is free, being
+/// about as common in laws.
+pub fn price_of_exact_numbers(expr: &Expr) -> f64 {
+    match expr.node() {
+        Node::Number(Number::Exact(above, below)) => (size_price(*above, *below) - size_price(2, 1)).max(0.0),
+        node => node.operands().iter().map(price_of_exact_numbers).sum(),
+    }
 }
 
 /// The best approximations of a positive number by fractions of small terms, from its continued fraction.

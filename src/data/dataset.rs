@@ -116,6 +116,11 @@ impl Dataset {
         }
     }
 
+    /// The first rows, or all if there are fewer.
+    pub(crate) fn head(&self, rows: usize) -> Self {
+        self.select(&(0..rows.min(self.rows())).collect_vec())
+    }
+
     /// The data without some rows, which are given in ascending order.
     pub(crate) fn without(&self, rows: &[usize]) -> Self {
         self.select(&(0..self.rows()).filter(|row| rows.binary_search(row).is_err()).collect_vec())

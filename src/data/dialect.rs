@@ -31,22 +31,26 @@ impl Dialect {
     pub fn of(text: &str, decimal: Option<DecimalMark>) -> Result<Self, Error> {
         let head = &text[..text.floor_char_boundary(2 * limits::LINE_BYTES)];
         let dialects = SEPARATORS.into_iter().rev().map(|separator| Self { separator, decimal: DecimalMark::Point });
-        let best = dialects.max_by_key(|dialect| dialect.plausibility(head)).expect("there are separators");
+        let (judged, failures): (Vec<_>, Vec<Error>) = dialects.map(|dialect| Ok((dialect.plausibility(head)?, dialect))).partition_result();
+        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.into_iter().last()) {
+            (Some(((true, ..), best)), _) | (Some((_, best)), None) => best,
+            (_, failure) => return Err(failure.unwrap_or(Error::NotATable)),
+        };
         let decimal = decimal.map_or_else(|| best.decimal_mark(text), Ok)?;
         Ok(Self { decimal, ..best })
     }
 
-    /// Whether some row of names is as wide as the usual row, and the percentage of the last rows'
-    /// cells that are not text.
-    fn plausibility(self, text: &str) -> (bool, bool, usize) {
-        let rows = self.head(text).into_iter().map(|(_, cells)| cells).collect_vec();
+    /// Whether the usual row has several cells and a number, whether some row of names is as wide,
+    /// and the percentage of cells that are not text.
+    fn plausibility(self, text: &str) -> Result<(bool, bool, usize), Error> {
+        let rows = self.head(text)?.into_iter().map(|(_, cells)| cells).collect_vec();
         let is_text = |cell: &&String| [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text);
         let (names, body): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.iter().all(|cell| cell.is_empty() || is_text(&cell)));
         let counts = body.iter().map(|row| row.len()).counts();
         let width = counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width);
         let cells = body.iter().filter(|row| row.len() == width).flat_map(|row| row.iter());
         let share = 100 * cells.filter(|cell| !is_text(cell)).count() / (width * rows.len()).max(1);
-        (width > 1 && share > 0, names.iter().any(|row| row.len() == width), share)
+        Ok((width > 1 && share > 0, names.iter().any(|row| row.len() == width), share))
     }
 
     /// The mark under which the first cell that tells them apart is a number.
@@ -74,14 +78,13 @@ impl Dialect {
     }
 
     /// The first rows, each with its line and its trimmed cells.
-    pub fn head(self, text: &str) -> Vec<(usize, Vec<String>)> {
+    pub fn head(self, text: &str) -> Result<Vec<(usize, Vec<String>)>, Error> {
         let mut rows = Vec::new();
-        // What goes wrong here goes wrong again, and is reported, when the whole table is read.
-        let _ = self.for_each_record(text, |Record { line, cells }| {
+        self.for_each_record(text, |Record { line, cells }| {
             rows.push((line, cells.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect()));
             Ok(if rows.len() == HEAD_ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        });
-        rows
+        })?;
+        Ok(rows)
     }
 
     pub fn for_each_record(self, text: &str, mut visit: impl FnMut(Record) -> Result<ControlFlow<()>, Error>) -> Result<(), Error> {

@@ -81,10 +81,7 @@ impl Table {
     pub fn read(reader: impl Read, decimal: Option<DecimalMark>) -> Result<Self, Error> {
         let (text, known) = source::read(reader)?;
         let dialect = known.map_or_else(|| Dialect::of(&text, decimal), Ok)?;
-        let Some(header) = Header::find(&dialect.head(&text), dialect.decimal) else {
-            dialect.for_each_record(&text, |_| Ok(ControlFlow::Continue(())))?;
-            return Err(Error::NoRows);
-        };
+        let header = Header::find(&dialect.head(&text)?, dialect.decimal).ok_or(Error::NoRows)?;
         let column = |index: usize| match header.names.as_ref().map(|names| names[index].clone()) {
             Some(name) if !name.is_empty() => Column { name, is_named: true, ..Column::default() },
             _ => Column { name: format!("x{}", index + 1), is_named: header.names.is_none(), ..Column::default() },
@@ -120,7 +117,7 @@ impl Table {
             is_note || cells[0].starts_with("# ") || label.is_some_and(|label| SUMMARIES.contains(&label.as_str()))
         };
         let start = self.text.trim_end().rmatch_indices(['\n', '\r']).nth(2 * TAIL_LINES).map_or(0, |(at, _)| at + 1);
-        let tail = self.dialect.head(&self.text[start..]);
+        let tail = self.dialect.head(&self.text[start..]).unwrap_or_default();
         let Some((line, _)) = tail.iter().rev().take_while(|(_, cells)| is_footer(cells)).last() else { return usize::MAX };
         let line = super::dialect::line_ends(&self.text[..start]) + line;
         self.notes.push(format!("skipped the totals or notes from line {line} on"));

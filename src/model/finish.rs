@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::equation::Scores;
 use super::{Columns, Constant, Equation, Input, Model, Quality, Run};
-use crate::algebra::{Evidence, Fitted, Interval, simplify};
+use crate::algebra::{Evidence, Fitted, Interval, price_of_exact_numbers, simplify};
 use crate::expr::{Expr, Function, Node, Tape};
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
@@ -20,8 +20,6 @@ use crate::{Dataset, Options, Stop};
 const NATS_PER_NODE: f64 = 1.2;
 /// Further nats for a sine or cosine, whose frequency alone can thread a small table.
 const NATS_PER_WAVE: f64 = 3.0;
-/// The share of an exact number's price that its node has not paid already.
-const EXACT_SHARE: f64 = 0.5;
 /// An equation within this many nats of the chosen one has odds better than 1 to 20.
 const RIVAL_NATS: f64 = 3.0;
 const MOST_RIVALS: usize = 3;
@@ -32,7 +30,7 @@ const FRONT: usize = 6;
 /// Simplifying can bring constants together that then round, and the other way about.
 const PASSES: usize = 3;
 
-pub struct Finisher<'a> {
+pub(crate) struct Finisher<'a> {
     data: &'a Dataset,
     options: &'a Options,
     /// The rows held out from the search and then those that it saw, in random order.
@@ -42,6 +40,7 @@ pub struct Finisher<'a> {
     scale: Scale,
     least_variance: f64,
     columns: Arc<Columns>,
+    deadline: Deadline<'a>,
 }
 
 /// A finished equation, judged on the sample.
@@ -55,7 +54,7 @@ struct Candidate {
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(data: &'a Dataset, options: &'a Options, held_out: &[usize], seen: &[usize], scale: Scale) -> Self {
+    pub fn new(data: &'a Dataset, options: &'a Options, held_out: &[usize], seen: &[usize], scale: Scale, deadline: Deadline<'a>) -> Self {
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
         let input = |(name, &Interval { low, high }): (&String, _)| Input { name: name.clone(), low, high };
@@ -69,11 +68,12 @@ impl<'a> Finisher<'a> {
             sample,
             ranges,
             scale,
+            deadline,
         }
     }
 
     /// The first finalist and a constant are finished whatever the time; the others if it allows.
-    pub fn model(&self, outcome: &Outcome, deadline: Deadline) -> Model {
+    pub fn model(&self, outcome: &Outcome) -> Model {
         let is_exact = outcome.stop == Stop::Exact;
         let finalists = &outcome.finalists[..if is_exact { 1 } else { outcome.finalists.len() }];
         let is_of_interest = |expr: &&Expr| !finalists.contains(expr) && expr.size() > 1 && !(is_exact && expr.size() > finalists[0].size());
@@ -84,12 +84,12 @@ impl<'a> Finisher<'a> {
         let inliers = self.sample.without(&outliers);
         let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
         let unseen = self.held_out.as_ref().map(|held_out| held_out.without(&outliers));
-        let evidence = |data| Evidence { data, unseen: unseen.as_ref(), scale: self.scale, least_variance: self.least_variance };
+        let evidence = |data| Evidence { unseen: unseen.as_ref(), ..self.evidence(data) };
         let (close, rough) = (evidence(if is_exact { &few } else { &inliers }), evidence(&few));
 
         let constant = Expr::from(typical_size(inliers.target()));
         let jobs = [(&constant, close)].into_iter().chain(finalists.iter().map(|expr| (expr, close))).chain(others.map(|expr| (expr, rough)));
-        let finish = |(index, (expr, evidence))| (index < 2 || deadline.reached().is_none()).then(|| (index, self.finish(expr, evidence)));
+        let finish = |(index, (expr, evidence))| (index < 2 || self.deadline.reached().is_none()).then(|| (index, self.finish(expr, evidence)));
         let finished: Vec<_> = jobs.enumerate().par_bridge().filter_map(finish).collect();
         let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
         let candidates = ranked.map(|(_, candidate)| candidate).collect_vec();
@@ -97,21 +97,20 @@ impl<'a> Finisher<'a> {
     }
 
     fn finish(&self, expr: &Expr, evidence: Evidence) -> Candidate {
-        let (mut fitted, mut price) = (evidence.fit(&simplify(expr, &self.ranges)), 0.0);
+        let mut fitted = evidence.fit(&simplify(expr, &self.ranges));
         for _ in 0..PASSES {
             let constants = fitted.template.values.len();
-            let (rounded, nats) = evidence.make_exact(fitted);
-            (fitted, price) = (rounded, price + nats);
+            fitted = evidence.make_exact(fitted);
             if fitted.template.values.len() == constants {
                 break;
             }
             fitted = evidence.fit(&simplify(&fitted.expr(), &self.ranges));
         }
-        self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits), EXACT_SHARE * price)
+        self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits))
     }
 
-    /// The equation with these `values` for its constants. `price` is that of its exact numbers.
-    fn candidate(&self, fitted: &Fitted, values: &[f64], price: f64) -> Candidate {
+    /// The equation with these `values` for its constants.
+    fn candidate(&self, fitted: &Fitted, values: &[f64]) -> Candidate {
         let expr = fitted.template.with_values(values);
         let constant = |(index, &value): (usize, &f64)| Constant {
             name: format!("c{}", index + 1),
@@ -122,7 +121,7 @@ impl<'a> Finisher<'a> {
         let misfit = Misfit::of(&residuals, values.len(), self.least_variance);
         let is_wave = |node: &&Node<usize>| matches!(node, Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
         let waves = Tape::of(&expr).nodes().iter().filter(is_wave).count();
-        let length = misfit.nats + price + NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64;
+        let length = misfit.nats + price_of_exact_numbers(&expr) + NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64;
         Candidate { constants: fitted.template.values.iter().enumerate().map(constant).collect(), expr, residuals, misfit, length }
     }
 
@@ -164,12 +163,12 @@ impl<'a> Finisher<'a> {
         }
         let misfit = Misfit::of(&self.residuals(&best.expr, self.data), 0, self.least_variance);
         let inliers = (!misfit.outliers.is_empty()).then(|| self.data.without(&misfit.outliers));
-        let evidence = Evidence { data: inliers.as_ref().unwrap_or(self.data), unseen: None, scale: self.scale, least_variance: self.least_variance };
+        let evidence = self.evidence(inliers.as_ref().unwrap_or(self.data));
         let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
             self.equation(best)
         } else {
             let fitted = evidence.fit(&best.expr);
-            self.equation(&self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits), 0.0))
+            self.equation(&self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits)))
         };
         Some((equation?, misfit.outliers.len()))
     }
@@ -178,7 +177,7 @@ impl<'a> Finisher<'a> {
     fn equation(&self, Candidate { expr, constants, residuals, misfit, .. }: &Candidate) -> Option<Equation> {
         let (r2, rmse) = score(expr, self.data)?;
         // Twelve digits of a constant may be fewer than the table has.
-        let quality = if misfit.variance <= self.scale.exact_variance(&self.sample) + 1e4 * self.least_variance {
+        let quality = if misfit.variance <= self.scale.exact_variance(&self.sample) + 1e3 * self.least_variance {
             Quality::Exact
         } else if Residuals::new(&self.sample, residuals).have_structure(&expr.variables()) {
             Quality::Approximation
@@ -188,6 +187,10 @@ impl<'a> Finisher<'a> {
         let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
         let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
         Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
+    }
+
+    fn evidence<'b>(&'b self, data: &'b Dataset) -> Evidence<'b> {
+        Evidence { data, unseen: None, scale: self.scale, least_variance: self.least_variance, deadline: self.deadline }
     }
 
     fn residuals(&self, expr: &Expr, data: &Dataset) -> Vec<f64> {

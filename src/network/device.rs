@@ -10,6 +10,11 @@ pub struct Device(tch::Device);
 impl Device {
     pub const CPU: Self = Self(tch::Device::Cpu);
 
+    /// Nets times rows in one batch. Fewer spend their time on calls, and more leave the cache.
+    pub(super) fn batch_area(self) -> usize {
+        12_288
+    }
+
     pub(super) fn values(self, values: &[f64]) -> Tensor {
         Tensor::from_slice(values).to(self.0)
     }

@@ -43,7 +43,7 @@ pub fn refit(
 ) -> Refit {
     let formula = Formula { tape: Tape::of(template), data, scale };
     let numbers = Device::CPU.values(start).unsqueeze(0);
-    let mut solver = Solver::new(formula, numbers.copy(), numbers.zeros_like(), FIRST_DAMPING);
+    let mut solver = Solver::new(formula, numbers.copy(), numbers.zeros_like(), Device::CPU.values(&[FIRST_DAMPING]));
     let width = start.len();
     let read = |solver: &Solver<Formula>| DMatrix::from_vec(width + 1, width + 1, to_host(solver.products()));
     for _ in 0..if width == 0 { 0 } else { steps } {

@@ -19,6 +19,12 @@ pub trait LeastSquares {
     /// At `numbers` `[nets, width]`, the products `[nets, width + 1, width + 1]` of the Jacobian's
     /// rows and, last, the residuals: curvature, slope and loss in one matrix.
     fn products(&mut self, numbers: &Tensor) -> Tensor;
+
+    /// `[nets, width, width]`: one where the first number is a weight, and the logarithm of what it
+    /// multiplies is linear in the second.
+    fn exponential_pairs(&self) -> Option<&Tensor> {
+        None
+    }
 }
 
 pub struct Solver<Problem> {
@@ -36,16 +42,16 @@ pub struct Solver<Problem> {
 }
 
 impl<Problem: LeastSquares> Solver<Problem> {
-    pub fn new(mut problem: Problem, numbers: Tensor, is_exponent: Tensor, damping: f64) -> Self {
+    pub fn new(mut problem: Problem, numbers: Tensor, is_exponent: Tensor, damping: Tensor) -> Self {
         let products = problem.products(&numbers);
         let loss = loss_of(&products);
         let longest_step = is_exponent.reciprocal() * LONGEST_EXPONENT_STEP;
-        Self { problem, numbers, is_exponent, longest_step, products, damping: loss.full_like(damping), loss }
+        Self { problem, numbers, is_exponent, longest_step, products, damping: damping.unsqueeze(1), loss }
     }
 
     /// Tries one step for every net, and keeps those that lower the loss.
     pub fn step(&mut self) {
-        let trial = &self.numbers + self.direction();
+        let trial = self.moved(&self.direction());
         let products = self.problem.products(&trial);
         let loss = loss_of(&products);
         let better = loss.lt_tensor(&self.loss);
@@ -54,6 +60,19 @@ impl<Problem: LeastSquares> Solver<Problem> {
         self.loss = loss.minimum(&self.loss);
         let relaxed = (&self.damping * RELAX).clamp_min_(LEAST_DAMPING);
         self.damping = relaxed.where_self(&better, &(&self.damping * TIGHTEN).clamp_min_(DAMPING_AFTER_FAILURE));
+    }
+
+    /// The numbers after a step. In `w*exp(k*x)`, a step in `k` changes the term's whole size by a
+    /// factor, which a step in `w` undoes only to first order. Dividing `w` by that factor instead
+    /// follows the curved valley of the loss, and saves tens of steps.
+    fn moved(&self, step: &Tensor) -> Tensor {
+        let Some(pairs) = self.problem.exponential_pairs() else { return &self.numbers + step };
+        let width = self.numbers.size()[1];
+        let curvature = self.products.narrow(1, 0, width).narrow(2, 0, width);
+        let as_weight = (&curvature * pairs).bmm(&step.unsqueeze(2)).squeeze_dim(2) / curvature.diagonal(0, 1, 2);
+        let as_weight = as_weight.nan_to_num(0.0, 0.0, 0.0);
+        let factor = (&as_weight / &self.numbers).nan_to_num_(0.0, 0.0, 0.0).exp_();
+        (&self.numbers + step + as_weight) / factor
     }
 
     /// A failed factorisation gives an arbitrary step, which is judged by its loss like any other.

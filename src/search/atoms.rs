@@ -1,18 +1,16 @@
 //! The terms that growth may attach to a net.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
-
 use itertools::Itertools;
 
 use super::palette::{Palette, whole_monomial};
 use crate::network::sparse::Activation::{self, *};
-use crate::network::sparse::{Exponent, Net, Term};
+use crate::network::sparse::{Block, Exponent, Net, Power, Term};
 
 /// How many atoms of each kind a dictionary holds.
 const PLAINEST_MONOMIALS: usize = 120;
 const OTHER_MONOMIALS: usize = 160;
-const SHAPED: usize = 240;
-const FREQUENCIES: usize = 48;
+const SHAPED: usize = 300;
+const WAVE_ARGUMENTS: usize = 100;
 /// Blocks of known nets up to this cost become atoms.
 const DEAREST_PIECE: f64 = 12.0;
 
@@ -23,8 +21,12 @@ impl Palette<'_> {
         let mut atoms = plainest.to_vec();
         atoms.extend(self.chance.indices(others.len(), OTHER_MONOMIALS).into_iter().map(|k| others[k].clone()));
         atoms.extend(self.plain_waves(&self.columns));
-        atoms.extend((0..SHAPED).map(|_| self.shaped_atom()));
-        atoms.extend(self.comb());
+        atoms.extend(self.shaped_atoms(known, SHAPED));
+        for x in self.columns.iter().map(|&column| self.natural_column(column)) {
+            let (sin, cos) = (x.clone().apply(Sin), x.apply(Cos));
+            let tan = sin.clone() * cos.clone().pow(-1.0);
+            atoms.extend([sin.clone().pow(2.0), sin.pow(-1.0), cos.pow(-1.0), tan.clone().pow(-1.0), tan]);
+        }
         known.iter().for_each(|net| self.add_pieces(net, &mut atoms));
         atoms
     }
@@ -39,17 +41,13 @@ impl Palette<'_> {
         single.chain(squares).chain(paired).flat_map(|u| [u.clone().apply(Sin), u.apply(Cos)]).collect()
     }
 
-    /// Waves along one column at evenly spaced frequencies: a periodogram. Gradient descent finds
-    /// a frequency only from within half a turn over the column's range.
-    fn comb(&mut self) -> Vec<Term> {
-        let column = self.column();
-        let (low, high) = self.sample.ranges[column];
-        let first = self.chance.pick(&[0, 0, 0, 1, 1, 2, 3]) * FREQUENCIES;
-        let offset = self.chance.between(0.5, 1.5);
-        let turns = (first..first + FREQUENCIES).map(|step| (step as f64 + offset) / 2.0);
-        let arguments = turns.map(|turns| Term::column(column) * (TAU * turns / (high - low)));
-        let phases = arguments.cartesian_product([0.1, 0.1 + FRAC_PI_2]);
-        phases.map(|(argument, phase)| (argument + phase).apply(Sin)).collect()
+    /// What a periodogram looks along: simple monomials, and sums and differences of two columns.
+    pub fn wave_arguments(&mut self) -> Vec<Term> {
+        let columns = self.columns.iter().map(|&column| self.natural_column(column)).collect_vec();
+        let sums = columns.into_iter().array_combinations().flat_map(|[x, y]| [1.0, -1.0].map(|sign| x.clone() + y.clone() * sign));
+        let mut arguments = self.chance.some(sums, WAVE_ARGUMENTS / 4);
+        arguments.extend(self.monomials.iter().skip(1).take(WAVE_ARGUMENTS).cloned());
+        arguments
     }
 
     fn add_pieces(&self, net: &Net, atoms: &mut Vec<Term>) {
@@ -62,8 +60,39 @@ impl Palette<'_> {
         }
     }
 
-    /// A random function of few columns.
-    pub fn shaped_atom(&mut self) -> Term {
+    /// Random functions: half of arguments that the `known` nets have found, half of few columns.
+    pub fn shaped_atoms(&mut self, known: &[&Net], count: usize) -> Vec<Term> {
+        let mut atom = || {
+            let net = self.chance.any(known).filter(|_| self.chance.happens(0.5));
+            match net.and_then(|net| self.argument_in(net)) {
+                Some(argument) => self.shape(argument),
+                None => self.shaped_atom(),
+            }
+        };
+        (0..count).map(|_| atom()).collect()
+    }
+
+    /// Something that a block is a function of: one of its sums, or one term of that.
+    pub fn argument_in(&mut self, block: &Block) -> Option<Term> {
+        let terms = &self.chance.pick(&block.all_blocks()).terms;
+        let mut argument = match terms.len() > 1 && self.chance.happens(0.3) {
+            true => terms.iter().cloned().sum(),
+            false => self.chance.any(terms.iter().filter(|term| !term.is_constant()))?.clone(),
+        };
+        if self.chance.happens(0.25) {
+            return Some(argument);
+        }
+        // A series in x**2, or in 1/x, stands for a function of x.
+        argument.factors.retain(|factor| factor.block.activation == Identity);
+        let sizes = argument.exponents_mut().map(|exponent| exponent.value.abs());
+        let step = sizes.filter(|&size| size > 0.3).reduce(f64::min)? * self.chance.pick(&[1.0, 1.0, 1.0, -1.0]);
+        let brackets = argument.factors.iter().map(|factor| Term::from(factor.block.clone()).pow((factor.exponent.value / step).round()));
+        let root = whole_monomial(&argument, step) * brackets.product::<Term>();
+        let root = if self.chance.happens(0.1) { root.pow(0.5) } else { root };
+        Some(self.sized(root))
+    }
+
+    fn shaped_atom(&mut self) -> Term {
         let (monomial, column, other) = (self.monomial(), self.column(), self.column());
         match self.chance.index(10) {
             0..=2 => self.localised_shape(),
@@ -72,7 +101,10 @@ impl Palette<'_> {
                 (self.natural_column(column) + other).pow(self.chance.pick(&[2.0, 1.0, -1.0]))
             }
             4 => monomial * self.natural_column(column).apply(self.chance.pick(&[Sin, Cos, Log])),
-            5 => Term::column(column).apply(Log),
+            5 if self.chance.happens(0.3) => {
+                let size = Power { column, exponent: Exponent::fixed(1.0), is_odd: false };
+                self.sample.natural(size.into()).apply(Log)
+            }
             _ => {
                 let argument = self.sized(monomial);
                 self.shape(argument)
@@ -84,13 +116,14 @@ impl Palette<'_> {
     fn localised_shape(&mut self) -> Term {
         let steepness = self.chance.magnitude(2.0, 25.0) * self.chance.pick(&[1.0, -1.0]);
         let u = self.shifted_column(steepness);
-        match self.chance.index(7) {
+        match self.chance.index(8) {
             0 => u.apply(Tanh),
             1 => (u.apply(Exp) + 1.0).pow(-1.0),
             2 => (u.pow(2.0) * -0.5).apply(Exp),
             3 => (u.pow(2.0) + 1.0).pow(-1.0),
             4 => u.pow(2.0),
             5 => u.apply(Sin),
+            6 => ((u * 0.5).apply(Exp) * -1.0).apply(Exp),
             _ => (u * 0.5).apply(Exp),
         }
     }
@@ -99,15 +132,17 @@ impl Palette<'_> {
     pub fn shape(&mut self, u: Term) -> Term {
         let chance = &mut self.chance;
         let u_or_square = u.clone().pow(chance.pick(&[1.0, 1.0, 2.0]));
-        match chance.index(12) {
+        match chance.index(14) {
             0..=2 => u.apply(chance.pick(&[Sin, Cos])),
             3 => u.apply(chance.pick::<Activation>(&[Tanh, Tanh, Asin, Atan, Log, Log1p, Log1p])),
             4 => u.apply(chance.pick(&[Sin, Sin, Cos, Cosh, Expm1])).pow(chance.pick(&[2.0, -1.0, -1.0, -2.0])),
             5 | 6 => (u_or_square * chance.pick(&[-1.0, -0.5])).apply(Exp),
             7 => (u * chance.pick(&[1.0, -1.0, -1.0])).apply(Expm1),
             8 | 9 => (u_or_square * chance.pick(&[1.0, 1.0, -0.3]) + 1.0).pow(chance.pick(&[1.0, -1.0, -1.0, 0.5, -0.5])),
-            10 => (u.raised(Exponent::trained(chance.between(-3.0, 3.0))) + 1.0).pow(-1.0),
-            _ => (u.clone().apply(Sin) * u.pow(-1.0)).pow(2.0),
+            10 => (u.raised(Exponent::trained(chance.between(-3.0, 3.0))) + 1.0).raised(Exponent { value: -1.0, is_trained: chance.happens(0.4) }),
+            11 => (u.clone().apply(Sin) * u.pow(-1.0)).pow(2.0),
+            12 => (u.clone() * chance.pick(&[1.0, -1.0])).apply(chance.pick(&[Tanh, Expm1, Expm1, Log1p])) * u.pow(-1.0),
+            _ => (u.raised(Exponent::trained(chance.between(0.5, 3.0))) * -1.0).apply(chance.pick(&[Exp, Expm1])),
         }
     }
 }

@@ -7,53 +7,57 @@ use itertools::Itertools;
 
 use super::growth::Purpose;
 use super::palette::Palette;
+use super::periodogram::waves;
 use super::pool::Pool;
 use super::power_law::PowerLaw;
 use super::prune::prunings;
 use super::seeds::{Ground, Recipe};
-use super::trainer::{Course, train_all};
+use super::trainer::{Trainee, train_all};
 use super::Setting;
 use crate::data::Dataset;
-use crate::network::sparse::{Dictionary, Net, Rows, Term};
+use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
 use crate::noise::Scale;
 
-const SEED_COURSE: Course = Course { steps: 4, damping: 1e-2 };
-const CHILD_COURSE: Course = Course { steps: 7, damping: 1e-2 };
-const FOLLOW_UP_COURSE: Course = Course { steps: 8, damping: 1e-5 };
-/// Rows for the power law, and for the seeds' linear problems.
-const POWER_LAW_ROWS: usize = 1000;
-const SEED_ROWS: usize = 160;
+const STEPS: usize = 6;
+const SPARE_ROWS: usize = 512;
+const SEED_ROWS: usize = 128;
 const PARENTS: usize = 8;
-/// Children of each parent: grown, refilled (for half of the parents), pruned and mutated.
+/// Children of each parent: grown, refilled, pruned and mutated.
 const GROWN: usize = 6;
-const REFILLED: usize = 4;
+const REFILLED: usize = 2;
 const PRUNED: usize = 3;
 const MUTATED: usize = 8;
-/// Follow-ups trained in each of two passes after the children.
-const FOLLOW_UPS: usize = 90;
-const ROUNDS_PER_DICTIONARY: usize = 4;
+/// Follow-ups trained beside the children.
+const FOLLOW_UPS: usize = 70;
+/// The part of a step that does not depend on the rows takes as long as this many.
+const OVERHEAD_ROWS: usize = 64;
+const ROUNDS_PER_DICTIONARY: usize = 5;
 
 /// What an expedition sets out to do.
 pub struct Plan<'a> {
     /// The rows to sample from.
     pub data: &'a Dataset,
     pub scale: Scale,
+    pub is_noisy: bool,
     pub rows: usize,
-    pub recipes: [Recipe; 3],
+    pub recipes: &'a [Recipe],
     pub rounds: usize,
     /// The highest cost of a parent.
     pub cap: f64,
-    /// It ends when a net of at most this cost reaches `exact_variance`.
-    pub goal_cost: f64,
+    /// Nets that reach this variance cannot be told apart.
     pub exact_variance: f64,
+    /// It ends when a net of at most this cost does so.
+    pub goal_cost: f64,
     /// Nets to start from, beside the seeds.
     pub inherited: Vec<Net>,
-    pub best: Option<&'a Net>,
+    /// Good nets, whose pieces the seeds may use.
+    pub known: &'a [Net],
 }
 
 pub struct Findings {
     pub nets: Vec<Net>,
-    pub is_solved: bool,
+    /// The cost of the net that met the goal.
+    pub solved_at: Option<f64>,
     /// Steps times rows, over all the nets trained.
     pub work: usize,
 }
@@ -63,6 +67,9 @@ pub struct Expedition<'a> {
     plan: Plan<'a>,
     palette: Palette<'a>,
     rows: Rows,
+    /// More rows, for the seeds and the periodogram.
+    spare: Dataset,
+    spare_rows: Rows,
     pool: Pool,
     exact_loss: f64,
     work: usize,
@@ -73,28 +80,31 @@ impl<'a> Expedition<'a> {
         let data = plan.data.select(&palette.chance.indices(plan.data.rows(), plan.rows));
         let rows = Rows::new(&data, plan.scale, setting.device);
         let exact_loss = (plan.exact_variance * data.rows() as f64 / plan.scale.spread(&data)).ln();
-        let pool = Pool::new(plan.cap.min(plan.goal_cost));
-        Self { setting, plan, palette, rows, pool, exact_loss, work: 0 }
+        let pool = Pool::new(plan.cap);
+        let spare = plan.data.select(&palette.chance.indices(plan.data.rows(), SPARE_ROWS));
+        let spare_rows = Rows::new(&spare, plan.scale, setting.device);
+        Self { setting, plan, palette, rows, spare, spare_rows, pool, exact_loss, work: 0 }
     }
 
     /// Runs until the plan is done, the law is found, or `is_cancelled` says that nobody needs the result.
     pub fn run(mut self, is_cancelled: impl Fn() -> bool) -> Findings {
         let is_over = |this: &Self| this.is_solved() || this.setting.deadline.reached().is_some() || is_cancelled();
-        let data = self.draw(POWER_LAW_ROWS);
-        let power_law = PowerLaw::of(&data, &self.palette.columns, self.setting.sample);
+        let power_law = self.power_law(&self.offsetless(None));
         self.train_starters(power_law.as_ref());
-        for (recipe, power_law) in self.plan.recipes.into_iter().cartesian_product(&power_law) {
+        for (recipe, power_law) in self.plan.recipes.iter().cartesian_product(&power_law) {
             if is_over(&self) {
                 break;
             }
-            self.sow(recipe, power_law);
+            self.sow(*recipe, power_law);
         }
         let mut dictionary = None;
         for round in 0..self.plan.rounds {
             if is_over(&self) {
                 break;
             }
-            dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0);
+            if dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0).is_some() && let Some(power_law) = &power_law {
+                self.sow(Recipe::Product, power_law);
+            }
             let dictionary = dictionary.get_or_insert_with(|| self.dictionary());
             self.breed(dictionary);
         }
@@ -105,35 +115,61 @@ impl<'a> Expedition<'a> {
         self.pool.bar(self.plan.goal_cost) <= self.exact_loss
     }
 
-    fn draw(&mut self, rows: usize) -> Dataset {
-        self.plan.data.select(&self.palette.chance.indices(self.plan.data.rows(), rows))
-    }
-
     fn train_starters(&mut self, power_law: Option<&PowerLaw>) {
         let line = self.palette.columns.iter().map(|&column| Term::column(column) * 0.01).chain([1.0.into()]);
         let mut starters = vec![Term::constant(1.0).into(), Net::sum(line)];
         starters.extend(power_law.map(|law| Net::from(law.product.clone())));
-        starters.append(&mut self.plan.inherited);
-        self.train(starters, CHILD_COURSE, true);
-        self.follow_up();
+        self.pool.follow_ups.append(&mut self.plan.inherited);
+        self.train(starters);
+        self.train(Vec::new());
     }
 
+    /// Seeds for the whole target or, at times, for what is left beside one term of a known net.
     fn sow(&mut self, recipe: Recipe, power_law: &PowerLaw) {
-        let data = self.draw(SEED_ROWS.max(self.plan.rows));
+        let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
+        let known = self.palette.chance.any(self.plan.known.iter().chain(own)).cloned();
+        let known = known.as_ref().filter(|_| matches!(recipe, Recipe::Random | Recipe::Product));
+        let offsets = known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms).filter(|term| term.cost() < 8.0);
+        let offset = self.palette.chance.any(offsets).filter(|_| self.palette.chance.happens(0.5));
+        let own_law = offset.and_then(|offset| self.power_law(&self.offsetless(Some(offset))));
+        let data = self.offsetless(offset).select(&self.palette.chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
         let rows = Rows::new(&data, self.plan.scale, self.setting.device);
-        let seeds = self.palette.seeds(recipe, &Ground { data: &data, rows: &rows, power_law, best: self.plan.best });
-        self.train(seeds, SEED_COURSE, false);
+        let noise = (self.plan.is_noisy || (recipe == Recipe::Random && self.palette.chance.happens(0.3))).then_some(self.plan.scale);
+        let mut seeds = self.palette.seeds(recipe, &Ground { data: &data, rows: &rows, power_law: own_law.as_ref().unwrap_or(power_law), known, noise });
+        seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
+        self.train(seeds);
+    }
+
+    /// The spare rows, with a term taken off their target.
+    fn offsetless(&self, offset: Option<&Term>) -> Dataset {
+        let Some(offset) = offset else { return self.spare.clone() };
+        let values = predict(&[offset.clone().into()], &self.spare_rows).remove(0);
+        self.spare.clone().with_target(self.spare.target().iter().zip(values).map(|(y, offset)| y - offset).collect())
+    }
+
+    fn power_law(&self, data: &Dataset) -> Option<PowerLaw> {
+        PowerLaw::of(data, &self.palette.columns, self.setting.sample)
     }
 
     fn dictionary(&mut self) -> Dictionary {
-        let known = self.palette.chance.some(self.pool.leaders().into_iter().map(|entry| &entry.net), 6);
-        Dictionary::new(self.palette.atoms(&known), &self.rows)
+        let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).collect_vec();
+        let known = self.palette.chance.some(leaders.iter().copied(), 6);
+        let mut atoms = self.palette.atoms(&known);
+        // A long net has bent itself around any wave, so a short one is asked.
+        if let Some(&short) = self.palette.chance.any(leaders.iter().take(4)) {
+            let arguments = self.palette.wave_arguments();
+            let nets = arguments.iter().cloned().map(Net::from).chain([short.clone()]).collect_vec();
+            let mut values = predict(&nets, &self.spare_rows);
+            let residuals = self.plan.scale.residuals(&self.spare, &values.remove(arguments.len()));
+            atoms.extend(waves(&arguments.into_iter().zip(values).collect_vec(), &residuals));
+        }
+        Dictionary::new(atoms, &self.rows)
     }
 
     fn breed(&mut self, dictionary: &Dictionary) {
         let palette = &mut self.palette;
         let parents = self.pool.parents(PARENTS, &mut palette.chance);
-        let hollowed = parents.iter().step_by(2).filter_map(|parent| self.setting.admissible(palette.hollowed(parent)?));
+        let hollowed = parents.iter().filter_map(|parent| self.setting.admissible(palette.hollowed(parent)?));
         let hollowed = hollowed.collect_vec();
         let mut children = palette.grow(&parents, dictionary, &self.rows, GROWN, Purpose::Correct);
         children.extend(palette.grow(&hollowed, dictionary, &self.rows, REFILLED, Purpose::Refill));
@@ -145,23 +181,18 @@ impl<'a> Expedition<'a> {
             }
         }
         children.extend(self.pool.unvisited_giant().iter().flat_map(prunings));
-        self.train(children, CHILD_COURSE, false);
-        self.follow_up();
+        self.train(children);
     }
 
-    fn follow_up(&mut self) {
-        for _ in 0..2 {
-            let waiting = std::mem::take(&mut self.pool.follow_ups);
-            self.train(waiting.into_iter().rev().take(FOLLOW_UPS).collect(), FOLLOW_UP_COURSE, true);
-        }
-    }
-
-    /// Unless `insists`, structures that were tried before are mostly skipped.
-    fn train(&mut self, nets: Vec<Net>, course: Course, insists: bool) {
-        let nets = nets.into_iter().filter_map(|net| self.setting.admissible(net));
-        let nets = nets.filter(|net| self.pool.deserves_start(net, &mut self.palette.chance) || insists).collect_vec();
-        self.work += nets.len() * course.steps * self.rows.count();
-        for mut trained in train_all(nets, &self.rows, course, self.setting.deadline) {
+    /// Trains the new structures among `nets`, and with them the pool's latest follow-ups.
+    fn train(&mut self, nets: Vec<Net>) {
+        let admissible = |net| self.setting.admissible(net);
+        let follow_ups = std::mem::take(&mut self.pool.follow_ups).into_iter().rev().filter_map(admissible);
+        let mut trainees = follow_ups.unique_by(Net::key).take(FOLLOW_UPS).map(Trainee::warm).collect_vec();
+        let new = nets.into_iter().filter_map(admissible).filter(|net| self.pool.deserves_start(net, &mut self.palette.chance));
+        trainees.extend(new.map(Trainee::fresh));
+        self.work += trainees.len() * STEPS * (self.rows.count() + OVERHEAD_ROWS);
+        for mut trained in train_all(trainees, &self.rows, STEPS, self.setting.deadline) {
             // All exact nets tie, so that the cheapest leads.
             trained.loss = trained.loss.clamp(self.exact_loss, f64::INFINITY);
             self.pool.admit(trained);
@@ -170,8 +201,9 @@ impl<'a> Expedition<'a> {
 
     fn findings(self) -> Findings {
         let leaders = self.pool.leaders();
-        let runners_up = if self.is_solved() { Vec::new() } else { self.pool.best(4.0 / self.rows.count() as f64, 6) };
-        let nets = leaders.into_iter().chain(runners_up).map(|entry| entry.net.clone()).collect();
-        Findings { nets, is_solved: self.is_solved(), work: self.work }
+        let runners_up = if self.is_solved() { Vec::new() } else { [0.05, 0.3].into_iter().flat_map(|price| self.pool.best(price, 5)).collect() };
+        let nets = leaders.into_iter().chain(runners_up).map(|entry| entry.net.clone()).unique_by(Net::key).collect();
+        let solved_at = self.pool.leaders().last().filter(|_| self.is_solved()).map(|entry| entry.cost);
+        Findings { nets, solved_at, work: self.work }
     }
 }

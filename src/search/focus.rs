@@ -1,9 +1,6 @@
 //! Chooses the columns that an expedition works with.
 
-use std::cmp::Reverse;
-
 use itertools::Itertools;
-use ordered_float::OrderedFloat;
 
 use super::chance::Chance;
 use super::sample::Sample;
@@ -12,7 +9,7 @@ use crate::residuals::Residuals;
 /// The most columns of one expedition. Dictionaries of a fixed size cover more too thinly.
 const MOST_COLUMNS: usize = 12;
 
-/// Which columns the best net uses, and how much each of the others says about its residuals.
+/// The columns that the best net uses or clearly lacks, and the others.
 pub struct Focus {
     used: Vec<usize>,
     /// Most telling first.
@@ -20,12 +17,10 @@ pub struct Focus {
 }
 
 impl Focus {
-    pub fn new(sample: &Sample, used: Vec<usize>, residuals: &Residuals) -> Self {
-        let mut others = sample.informative.iter().copied().filter(|column| !used.contains(column)).collect_vec();
-        if used.len() + others.len() > MOST_COLUMNS {
-            others.sort_by_cached_key(|&column| Reverse(OrderedFloat(residuals.relevance(column))));
-        }
-        Self { used, others }
+    pub fn new(sample: &Sample, used: &[usize], residuals: &Residuals) -> Self {
+        let unused = sample.informative.iter().copied().filter(|column| !used.contains(column));
+        let (suspects, others) = residuals.rank(unused);
+        Self { used: used.iter().copied().chain(suspects).collect(), others }
     }
 
     /// The used columns alone if `is_narrow`; else with the most telling others, and a few at random.

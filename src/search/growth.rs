@@ -25,13 +25,14 @@ impl Palette<'_> {
             return Vec::new();
         }
         let sites = parents.iter().map(|parent| self.chance.some(sites_of(parent), SITES)).collect_vec();
-        let thrift = self.chance.between(0.2, 1.0);
+        let thrift = self.chance.magnitude(0.3, 4.0);
         let mut children = Vec::new();
         for (parent, mut attachments) in parents.iter().zip(dictionary.attachments(parents, &sites, thrift, rows)) {
             attachments.iter_mut().for_each(|attachment| attachment.merit *= self.chance.between(0.5, 1.0));
             attachments.sort_by(|a, b| b.merit.total_cmp(&a.merit));
             // A first-order gain says where an atom goes but not how, so each is tried in two ways.
-            for attachment in attachments.iter().take(count / 2).flat_map(|attachment| [attachment; 2]) {
+            let distinct = attachments.iter().unique_by(|attachment| (attachment.site, dictionary.atoms[attachment.atom].key()));
+            for attachment in distinct.take(count / 2).flat_map(|attachment| [attachment; 2]) {
                 children.push(self.attach(parent, attachment, dictionary.atoms[attachment.atom].clone(), purpose));
             }
         }
@@ -82,16 +83,16 @@ impl Palette<'_> {
         }
     }
 
-    /// The net without one term, or without all that one column gives to a term.
+    /// The net without one term, or without some of what one column gives to a term.
     pub fn hollowed(&mut self, net: &Net) -> Option<Net> {
         let index = if self.chance.happens(0.5) { 0 } else { self.chance.index(net.all_blocks().len()) };
         let mut block = net.all_blocks()[index].clone();
         let mut term = block.terms.swap_remove(self.chance.index(block.terms.len()));
         if block.terms.is_empty() || !(term.is_constant() || self.chance.happens(0.4)) {
             let column = self.chance.any(Net::from(term.clone()).columns())?;
-            let keeps_power = self.chance.happens(0.5);
-            term.powers.retain(|power| keeps_power || power.column != column);
-            term.factors.retain(|factor| !factor.block.uses(column));
+            let [drops_power, drops_blocks] = [0.5, 0.65].map(|probability| self.chance.happens(probability));
+            term.powers.retain(|power| power.column != column || (drops_blocks && !drops_power));
+            term.factors.retain(|factor| !(drops_blocks && factor.block.uses(column)));
             block.terms.push(term);
         }
         Some(net.with_block(index, block))

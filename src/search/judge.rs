@@ -4,22 +4,28 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Setting;
+use super::palette::Palette;
 use super::prune::{prunings, snaps};
-use super::trainer::{Course, train_all};
+use super::teacher::{self, Teacher};
+use super::trainer::{Trainee, train_all};
 use crate::data::Dataset;
 use crate::network::sparse::{Activation, Net, Rows, Term, predict};
 use crate::noise::{Misfit, Scale};
+use crate::residuals::Residuals;
 
 /// Nats for each unit of a net's cost: the price of having been chosen among many.
 const NATS_PER_COST: f64 = 2.0;
 /// Further nats for a sine or cosine, whose frequency alone can thread a small table.
 const NATS_PER_WAVE: f64 = 3.0;
-/// The rows of the first heat, which every candidate runs.
+/// The rows of the heat, which every candidate runs: of the data, or of a teacher.
 const HEAT_ROWS: usize = 512;
-const HEAT_COURSE: Course = Course { steps: 5, damping: 1e-5 };
-const FINAL_COURSE: Course = Course { steps: 3, damping: 1e-7 };
+const TAUGHT_HEAT_ROWS: usize = 192;
+const HEAT_STEPS: usize = 6;
+const FINAL_STEPS: usize = 2;
 /// How many of the likeliest go on from the heat to all the rows.
 const FINALISTS: usize = 6;
+/// A net this many nats behind the best in the heat does not catch up.
+const HOPELESS: f64 = 40.0;
 
 #[derive(Clone)]
 pub struct Contender {
@@ -32,26 +38,25 @@ pub struct Contender {
 pub struct Judge<'a> {
     setting: Setting<'a>,
     pub scale: Scale,
-    /// The first rows of the sample, which is in random order.
-    heat_data: Dataset,
+    /// Under this variance, a net is exact to the digits of the table.
+    pub exact_variance: f64,
+    /// Present where the data is noisy and has many rows.
+    pub teacher: Option<Teacher>,
+    /// Whether the best net's residuals look like noise.
+    pub is_at_noise_floor: bool,
     /// Size against error in the heat, cheapest first.
     pub front: Vec<Contender>,
     /// Likeliest first; never empty.
     pub finalists: Vec<Contender>,
-    /// Under this variance, a net is exact to the digits of the table.
-    pub exact_variance: f64,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        let data = &setting.sample.data;
-        let heat_data = data.select(&(0..HEAT_ROWS.min(data.rows())).collect_vec());
-        let scale = Scale::Relative { knee: 1.0 };
-        let exact_variance = scale.exact_variance(&heat_data);
-        let mut judge = Self { setting, scale, heat_data, front: Vec::new(), finalists: Vec::new(), exact_variance };
-        judge.finalists = judge.score(vec![Term::constant(1.0).into()], &judge.heat_data);
-        judge.finalists[0].length = f64::INFINITY;
-        judge
+        let (data, scale) = (&setting.sample.data, Scale::Relative { knee: 1.0 });
+        let exact_variance = scale.exact_variance(&data.head(HEAT_ROWS));
+        let misfit = Misfit { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
+        let finalists = vec![Contender { net: Term::constant(1.0).into(), misfit, length: f64::INFINITY }];
+        Self { setting, scale, exact_variance, teacher: None, is_at_noise_floor: false, front: Vec::new(), finalists }
     }
 
     pub fn best(&self) -> &Contender {
@@ -62,10 +67,15 @@ impl<'a> Judge<'a> {
         self.best().misfit.variance <= self.exact_variance
     }
 
+    /// The finalists, then the front from its closest net down.
+    pub fn known(&self) -> Vec<Net> {
+        self.finalists.iter().chain(self.front.iter().rev()).map(|contender| contender.net.clone()).unique_by(Net::key).collect()
+    }
+
     /// Takes in new candidates, and prunes the best for as long as that pays.
     pub fn review(&mut self, candidates: Vec<Net>) {
+        let mut pruned = Some(self.best().net.key());
         self.race(candidates);
-        let mut pruned = None;
         while pruned != Some(self.best().net.key()) && self.setting.deadline.reached().is_none() {
             let best = &self.best().net;
             pruned = Some(best.key());
@@ -73,16 +83,37 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Chooses the scale anew from the best net's residuals, and ranks every net under it.
-    pub fn rescale(&mut self) {
-        let scale = Scale::likeliest(&self.heat_data, &self.predictions(&self.best().net, &self.heat_data));
-        if scale != self.scale {
-            (self.scale, self.exact_variance) = (scale, scale.exact_variance(&self.heat_data));
-            let nets = self.finalists.iter().chain(&self.front).map(|contender| contender.net.clone()).collect();
-            self.front.clear();
+    /// Learns the noise model anew from the best nets, and ranks every net under it.
+    pub fn recalibrate(&mut self, palette: &mut Palette) {
+        let (data, known) = (&self.setting.sample.data, self.known());
+        let mut predicted = self.predictions(&known[0], data);
+        let head = data.head(2 * HEAT_ROWS);
+        let (scale, was_taught) = (Scale::likeliest(&head, &predicted[..head.rows()]), self.teacher.take().is_some());
+        let is_rescaled = scale != self.scale;
+        (self.scale, self.exact_variance) = (scale, scale.exact_variance(&head));
+
+        let (columns, outliers) = (known[0].columns(), &self.best().misfit.outliers);
+        let data = data.without(outliers);
+        outliers.iter().rev().for_each(|&row| _ = predicted.remove(row));
+        let is_noise = |residuals: &[f64]| !Residuals::new(&data, residuals).have_structure(&columns);
+        let residuals = scale.residuals(&data, &predicted);
+        self.is_at_noise_floor = is_noise(&residuals);
+        if data.rows() >= teacher::FEWEST_ROWS && (self.is_at_noise_floor || Residuals::new(&data, &residuals).are_mostly_noise(&columns)) {
+            let teacher = Teacher::new(&data, scale, &known, &predicted, palette, self.setting.device);
+            self.teacher = teacher.filter(|teacher| is_noise(&teacher.residuals));
+        }
+        if let Some(teacher) = &self.teacher {
+            let chi_square = residuals.iter().map(|residual| residual * residual).sum::<f64>() / teacher.noise() - data.rows() as f64;
+            self.is_at_noise_floor &= chi_square < HOPELESS;
+        }
+
+        if is_rescaled {
             self.finalists.truncate(1);
             self.finalists[0].length = f64::INFINITY;
-            self.race(nets);
+        }
+        if is_rescaled || was_taught || self.teacher.is_some() {
+            self.front.clear();
+            self.race(known);
         }
     }
 
@@ -91,59 +122,78 @@ impl<'a> Judge<'a> {
     }
 
     fn race(&mut self, candidates: Vec<Net>) {
-        let candidates = candidates.into_iter().filter_map(|net| self.setting.admissible(net)).collect();
-        let heat = self.train_and_score(candidates, &self.heat_data, HEAT_COURSE);
-        self.front = pareto_front(std::mem::take(&mut self.front).into_iter().chain(heat.iter().cloned()));
-
         let data = &self.setting.sample.data;
-        let promoted = self.promoted(heat);
-        let scored = if data.rows() == self.heat_data.rows() {
-            promoted
-        } else if promoted.first().is_some_and(|first| first.misfit.variance <= self.exact_variance) {
-            self.score(vec![promoted[0].net.clone()], data)
+        let heat = self.heat(candidates.into_iter().filter_map(|net| self.setting.admissible(net)).collect());
+        self.front = pareto_front(std::mem::take(&mut self.front).into_iter().chain(heat.iter().cloned()));
+        let scored = if data.rows() <= HEAT_ROWS {
+            heat
         } else {
-            self.train_and_score(promoted.into_iter().map(|contender| contender.net).collect(), data, FINAL_COURSE)
+            let promoted = self.promoted(heat).map(|contender| (contender.misfit.variance <= self.exact_variance, contender.net)).collect_vec();
+            match promoted.first() {
+                Some((true, exact)) => self.score(vec![exact.clone()], data),
+                _ => self.train_and_score(promoted.into_iter().map(|(_, net)| net).collect(), data, FINAL_STEPS),
+            }
         };
-        let all = scored.into_iter().chain(std::mem::take(&mut self.finalists));
-        let ranked = all.sorted_by(|a, b| a.length.total_cmp(&b.length));
+        let ranked = scored.into_iter().chain(std::mem::take(&mut self.finalists)).sorted_by(|a, b| a.length.total_cmp(&b.length));
         self.finalists = ranked.unique_by(|contender| contender.net.key()).take(FINALISTS).collect();
     }
 
-    /// The likeliest of a heat, and those that more rows would favour, unless they are far behind.
-    fn promoted(&self, heat: Vec<Contender>) -> Vec<Contender> {
-        let growth = self.setting.sample.data.rows() as f64 / self.heat_data.rows() as f64;
-        let projected = |contender: &Contender| contender.misfit.nats * growth + contender.length - contender.misfit.nats;
-        let least_variance = self.front.last().map_or(f64::INFINITY, |closest| closest.misfit.variance);
-        let hopeful = heat.iter().filter(|contender| growth == 1.0 || contender.misfit.variance < 1.5 * least_variance);
-        let likeliest = hopeful.clone().sorted_by(|a, b| a.length.total_cmp(&b.length));
-        let closest = hopeful.sorted_by(|a, b| projected(a).total_cmp(&projected(b)));
-        likeliest.interleave(closest).unique_by(|contender| contender.net.key()).take(FINALISTS).cloned().collect()
+    /// Trains on a few rows. A teacher's rows tell how each net would fare on all of the data.
+    fn heat(&self, nets: Vec<Net>) -> Vec<Contender> {
+        let Some(teacher) = &self.teacher else {
+            return self.train_and_score(nets, &self.setting.sample.data.head(HEAT_ROWS), HEAT_STEPS);
+        };
+        let (rows, noise) = (teacher.data.rows(), teacher.noise());
+        let project = |Contender { net, misfit, .. }| {
+            let variance = noise + misfit.variance;
+            Contender::new(Misfit { nats: Misfit::nats(rows, freedom(&net), variance), variance, outliers: Vec::new() }, net)
+        };
+        let data = teacher.data.head(TAUGHT_HEAT_ROWS);
+        self.score(self.train(nets, &data, HEAT_STEPS), &data).into_iter().map(project).collect()
+    }
+
+    /// The likeliest of a heat, and those that more rows would favour, unless they have no chance.
+    fn promoted(&self, heat: Vec<Contender>) -> impl Iterator<Item = Contender> {
+        let rows = self.setting.sample.data.rows();
+        let projected = |c: &Contender| Misfit::nats(rows, freedom(&c.net), c.misfit.variance) + c.length - c.misfit.nats;
+        let bar = self.front.iter().min_by(|a, b| a.length.total_cmp(&b.length)).map_or(f64::INFINITY, |best| best.length + HOPELESS);
+        let is_known = |net: &Net, variance: f64| {
+            self.finalists.iter().any(|old| old.length.is_finite() && old.net.key() == net.key() && old.misfit.variance < 1.2 * variance)
+        };
+        let hopeful = heat.into_iter().filter(|new| new.length < bar && !is_known(&new.net, new.misfit.variance)).collect_vec();
+        let closest = hopeful.iter().cloned().sorted_by(|a, b| projected(a).total_cmp(&projected(b)));
+        let likeliest = hopeful.into_iter().sorted_by(|a, b| a.length.total_cmp(&b.length));
+        likeliest.interleave(closest).unique_by(|contender| contender.net.key()).take(FINALISTS)
     }
 
     /// Where the best net has outliers, every net is trained both with and without them.
-    fn train_and_score(&self, nets: Vec<Net>, data: &Dataset, course: Course) -> Vec<Contender> {
-        let train = |nets: Vec<Net>, data: &Dataset| {
-            let rows = Rows::new(data, self.scale, self.setting.device);
-            train_all(nets, &rows, course, self.setting.deadline).into_iter().map(|trained| trained.net)
-        };
+    fn train_and_score(&self, nets: Vec<Net>, data: &Dataset, steps: usize) -> Vec<Contender> {
         let outliers = &self.best().misfit.outliers;
         let has_outliers = outliers.first().is_some_and(|&row| row < data.rows());
-        let robust = has_outliers.then(|| train(nets.clone(), &data.without(outliers)));
-        let scored = self.score(train(nets, data).chain(robust.into_iter().flatten()).collect(), data);
-        scored.into_iter().filter(|contender| contender.length.is_finite()).collect()
+        let robust = if has_outliers { self.train(nets.clone(), &data.without(outliers), steps) } else { Vec::new() };
+        self.score([self.train(nets, data, steps), robust].concat(), data)
     }
 
-    fn score(&self, nets: Vec<Net>, data: &Dataset) -> Vec<Contender> {
+    fn train(&self, nets: Vec<Net>, data: &Dataset, steps: usize) -> Vec<Net> {
         let rows = Rows::new(data, self.scale, self.setting.device);
-        let score = |net: Net| {
-            let predicted = predict(std::slice::from_ref(&net), &rows).remove(0);
-            let misfit = Misfit::of(&self.scale.residuals(data, &predicted), freedom(&net), self.exact_variance);
-            let is_wave = |activation| matches!(activation, Activation::Sin | Activation::Cos);
-            let waves = net.all_blocks().iter().filter(|block| is_wave(block.activation)).count();
-            let length = misfit.nats + NATS_PER_COST * net.cost() + NATS_PER_WAVE * waves as f64;
-            Contender { net, misfit, length }
+        train_all(nets.into_iter().map(Trainee::warm).collect(), &rows, steps, self.setting.deadline).into_iter().map(|trained| trained.net).collect()
+    }
+
+    /// Drops the nets that have no value on some row.
+    fn score(&self, nets: Vec<Net>, data: &Dataset) -> Vec<Contender> {
+        let predictions = predict(&nets, &Rows::new(data, self.scale, self.setting.device));
+        let score = |(net, predicted): (Net, Vec<f64>)| {
+            Contender::new(Misfit::of(&self.scale.residuals(data, &predicted), freedom(&net), self.exact_variance), net)
         };
-        nets.into_par_iter().map(score).collect()
+        nets.into_par_iter().zip(predictions).map(score).filter(|contender| contender.length.is_finite()).collect()
+    }
+}
+
+impl Contender {
+    fn new(misfit: Misfit, net: Net) -> Self {
+        let is_wave = |activation| matches!(activation, Activation::Sin | Activation::Cos);
+        let waves = net.all_blocks().iter().filter(|block| is_wave(block.activation)).count();
+        Self { length: misfit.nats + NATS_PER_COST * net.cost() + NATS_PER_WAVE * waves as f64, net, misfit }
     }
 }
 
@@ -153,7 +203,12 @@ fn freedom(net: &Net) -> usize {
 }
 
 fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {
-    let cheapest_first = contenders.sorted_by(|a, b| a.net.cost().total_cmp(&b.net.cost()).then(a.length.total_cmp(&b.length)));
-    let mut bar = f64::INFINITY;
-    cheapest_first.filter(|contender| contender.misfit.variance < 0.99 * bar && { bar = contender.misfit.variance; true }).collect()
+    let mut front: Vec<Contender> = Vec::new();
+    for contender in contenders.sorted_by(|a, b| a.net.cost().total_cmp(&b.net.cost()).then(a.length.total_cmp(&b.length))) {
+        let leads = |last: &Contender| contender.misfit.variance < 0.99 * last.misfit.variance || contender.length < last.length;
+        if front.last().is_none_or(leads) {
+            front.push(contender);
+        }
+    }
+    front
 }

@@ -11,11 +11,14 @@ mod growth;
 mod judge;
 mod moves;
 mod palette;
+mod periodogram;
 mod pool;
 mod power_law;
+mod products;
 mod prune;
 mod sample;
 mod seeds;
+mod teacher;
 mod trainer;
 
 use std::ops::Range;
@@ -39,11 +42,14 @@ use crate::monitor::{Deadline, Stop};
 use crate::network::Device;
 use crate::network::sparse::Net;
 use crate::noise::Scale;
-use crate::residuals::Residuals;
+use crate::residuals::{self, Residuals};
 
 const MAX_DEPTH: usize = 5;
-/// The caps on a parent's cost that expeditions take in turn.
-const CAPS: [f64; 4] = [24.0, 36.0, 18.0, 48.0];
+/// The caps on a parent's cost that expeditions take in turn, as multiples of the usual cost of a law.
+const CAPS: [f64; 5] = [1.5, 2.2, 1.0, 1.5, 3.0];
+
+/// An exact net within this multiple of the usual cost is taken to be the law.
+const SHORT: f64 = 1.3;
 
 /// What a search hands on, in the table's own units.
 pub struct Outcome {
@@ -85,6 +91,11 @@ pub fn search(data: Dataset, seed: u64, device: Device, deadline: Deadline, last
     Outcome { finalists: extract(finalists), front: extract(front), scale: scale.times(sample.target_unit), stop }
 }
 
+/// Few laws in this many columns cost more.
+fn usual_cost(columns: usize) -> f64 {
+    7.0 + 3.0 * columns as f64
+}
+
 struct Search<'a> {
     setting: Setting<'a>,
     seed: u64,
@@ -107,6 +118,9 @@ impl Search<'_> {
             let findings = self.wave(first..first + count);
             first += count;
             self.work += findings.iter().map(|found| found.work).sum::<usize>();
+            // A net that is exact on few rows, but not on all, must not end every later expedition.
+            let false_alarms = findings.iter().filter_map(|found| found.solved_at);
+            self.goal_cost = false_alarms.map(|cost| cost - 0.25).fold(self.goal_cost, f64::min);
             let before = self.judge.best().length;
             self.judge.review(findings.into_iter().flat_map(|found| found.nets).collect());
             if self.judge.best().length < before - 3.0 {
@@ -114,11 +128,12 @@ impl Search<'_> {
             }
             let best = self.setting.sample.extract(&self.judge.best().net);
             self.setting.deadline.monitor.show(crate::algebra::preview(&best, self.setting.sample.data.names()));
+            if !self.judge.is_exact() && self.setting.deadline.reached().is_none() {
+                let chance = Chance::new(self.seed, u64::MAX - wave as u64);
+                self.judge.recalibrate(&mut Palette::new(self.setting.sample, self.focus().columns(true, &mut chance.clone()), chance));
+            }
             if let Some(stop) = self.verdict() {
                 return stop;
-            }
-            if !self.judge.is_exact() {
-                self.judge.rescale();
             }
         }
         unreachable!("the waves never run out")
@@ -128,24 +143,31 @@ impl Search<'_> {
         let best = &self.judge.best().net;
         if self.judge.is_exact() {
             // A long exact net may be a series for a short one: look for that before stopping.
-            let is_short = best.cost() < 10.0 + 3.0 * best.columns().len() as f64;
-            if is_short || best.cost() > self.goal_cost || self.setting.deadline.reached().is_some() {
+            let excess = best.cost() / usual_cost(best.columns().len());
+            let has_looked = (self.work - self.work_at_last_gain) as f64 > 2e6 * excess.powi(3);
+            if excess < SHORT || has_looked || self.setting.deadline.reached().is_some() {
                 return Some(Stop::Exact);
             }
-            self.goal_cost = best.cost() - 0.25;
+            self.goal_cost = self.goal_cost.min(0.8 * best.cost());
         }
-        let patience = 1e7 * (best.cost() / 6.0).exp().min(100.0) * (self.setting.sample.data.rows() as f64 / 64.0).min(1.0);
+        let excess = best.cost() / usual_cost(best.columns().len());
+        let rows = self.setting.sample.data.rows() as f64;
+        let patience = if self.judge.is_at_noise_floor { (16e6 * excess * excess).clamp(2e6, 60e6) } else { 200e6 } * (rows / 50.0).min(1.0);
         let is_stalled = (self.work - self.work_at_last_gain) as f64 > patience;
         self.setting.deadline.reached().or(is_stalled.then_some(Stop::Stalled))
+    }
+
+    fn focus(&self) -> Focus {
+        let (best, data) = (&self.judge.best().net, self.setting.sample.data.head(residuals::ROWS));
+        let residuals = self.judge.scale.residuals(&data, &self.judge.predictions(best, &data));
+        Focus::new(self.setting.sample, &best.columns(), &Residuals::new(&data, &residuals))
     }
 
     /// Runs expeditions in order, side by side. Those after the first that finds the law are dropped.
     fn wave(&self, numbers: Range<usize>) -> Vec<Findings> {
         let Self { setting, judge, .. } = self;
-        let (best, data) = (judge.best(), &setting.sample.data);
-        let residuals = judge.scale.residuals(data, &judge.predictions(&best.net, data));
-        let focus = Focus::new(setting.sample, best.net.columns(), &Residuals::new(data, &residuals));
-        let inliers = (!best.misfit.outliers.is_empty()).then(|| data.without(&best.misfit.outliers));
+        let (focus, known, outliers) = (self.focus(), judge.known(), &judge.best().misfit.outliers);
+        let inliers = (!outliers.is_empty()).then(|| setting.sample.data.without(outliers));
         let solver = AtomicUsize::new(usize::MAX);
         let run = |number: usize| {
             let is_cancelled = || solver.load(Relaxed) < number;
@@ -155,9 +177,9 @@ impl Search<'_> {
             let mut chance = Chance::new(self.seed, 1 + number as u64);
             let is_narrow = number > 2 && chance.happens(0.6);
             let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
-            let data = inliers.as_ref().filter(|_| number % 2 == 1).unwrap_or(data);
-            let findings = Expedition::new(*setting, self.plan(number, data), palette).run(is_cancelled);
-            if findings.is_solved {
+            let data = inliers.as_ref().filter(|_| number % 2 == 1).unwrap_or(&setting.sample.data);
+            let findings = Expedition::new(*setting, self.plan(number, data, &known, palette.columns.len()), palette).run(is_cancelled);
+            if findings.solved_at.is_some() {
                 solver.fetch_min(number, Relaxed);
             }
             Some((number, findings))
@@ -167,21 +189,37 @@ impl Search<'_> {
         needed.sorted_by_key(|(number, _)| *number).map(|(_, findings)| findings).collect()
     }
 
-    fn plan<'a>(&'a self, number: usize, data: &'a Dataset) -> Plan<'a> {
+    fn plan<'a>(&'a self, number: usize, data: &'a Dataset, known: &'a [Net], columns: usize) -> Plan<'a> {
         let judge = &self.judge;
-        let known = judge.front.iter().chain(&judge.finalists).map(|contender| contender.net.clone());
-        let inherits = number % 2 == 1;
-        Plan {
+        let (is_first, is_noisy) = (number == 0, judge.is_at_noise_floor || judge.teacher.is_some());
+        let plan = Plan {
             data,
-            scale: if number % 4 == 2 { Scale::Relative { knee: 1.0 } } else { judge.scale },
-            rows: 64,
-            recipes: if number == 0 { [Recipe::FewMonomials, Recipe::ManyMonomials, Recipe::Waves] } else { [Recipe::Random; 3] },
-            rounds: if number == 0 { 2 } else { (10 + 2 * number).min(40) },
-            cap: CAPS[(number + 3) / 2 % 4],
-            goal_cost: self.goal_cost,
+            scale: if number % 4 == 2 && !judge.is_at_noise_floor { Scale::Relative { knee: 1.0 } } else { judge.scale },
+            is_noisy,
+            rows: if is_noisy { 200 } else { 64 },
+            recipes: if is_first { &Recipe::PLAIN } else { &[Recipe::Random, Recipe::Product, Recipe::Random] },
+            rounds: if is_first { 3 } else { (12 + number).min(40) },
+            cap: (CAPS[number % CAPS.len()] * usual_cost(columns)).min(48.0).min(self.goal_cost),
             exact_variance: judge.exact_variance,
-            inherited: if inherits { known.collect() } else { Vec::new() },
-            best: (number > 0).then(|| &judge.best().net),
+            goal_cost: self.goal_cost.min(SHORT * usual_cost(columns)),
+            inherited: if number % 2 == 1 { known.to_vec() } else { Vec::new() },
+            known,
+        };
+        // At the noise floor, what is left to find is a shorter net.
+        let cap = if judge.is_at_noise_floor { plan.cap.min(judge.best().net.cost() + 6.0) } else { plan.cap };
+        // What looks like noise may be a fast wave, so some expeditions still see the data itself.
+        match judge.teacher.as_ref().filter(|_| number % 7 != 4) {
+            Some(teacher) => Plan {
+                data: &teacher.data,
+                scale: judge.scale,
+                rows: 64,
+                recipes: if number % 8 == 3 { &Recipe::PLAIN } else { plan.recipes },
+                exact_variance: teacher.uncertainty(),
+                goal_cost: 0.0,
+                cap,
+                ..plan
+            },
+            None => Plan { cap, ..plan },
         }
     }
 }

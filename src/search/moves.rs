@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::palette::{Palette, whole_monomial};
 use crate::network::sparse::Activation::*;
-use crate::network::sparse::{Block, Exponent, Net, Power, Term};
+use crate::network::sparse::{Block, Exponent, Factor, Net, Power, Term};
 
 /// Makes a child of the first net, perhaps with pieces of the second. `None` if it does not apply.
 type Move = fn(&mut Palette, &Net, &Net) -> Option<Net>;
@@ -15,6 +15,8 @@ const MOVES: &[(Move, f64)] = &[
     (release_exponents, 1.5),
     (shift_exponent, 1.0),
     (swap_activation, 1.0),
+    (swap_envelope, 1.5),
+    (swap_power, 2.0),
     (swap_column, 1.0),
     (bend_term, 1.0),
     (multiply_by_shape, 1.5),
@@ -57,23 +59,6 @@ impl Palette<'_> {
         let borrowed = whole_monomial(self.chance.pick(&donor.all_terms()), 1.0);
         if borrowed.is_constant() || self.chance.happens(0.5) { self.monomial() } else { borrowed }
     }
-
-    /// Something that a block is a function of: one of its sums, or one term of that.
-    fn argument_in(&mut self, block: &Block) -> Option<Term> {
-        let terms = &self.chance.pick(&block.all_blocks()).terms;
-        if terms.len() > 1 && self.chance.happens(0.4) {
-            return Some(terms.iter().cloned().sum());
-        }
-        let term = self.chance.any(terms.iter().filter(|term| !term.is_constant()))?;
-        if !term.factors.is_empty() || self.chance.happens(0.3) {
-            return Some(term.clone());
-        }
-        // A series in x**2, or in 1/x, stands for a function of x.
-        let sizes = term.powers.iter().map(|power| power.exponent.value.abs());
-        let least = sizes.filter(|&size| size > 0.3 || term.powers.len() == 1).reduce(f64::min)?;
-        let root = whole_monomial(term, least * self.chance.pick(&[1.0, 1.0, -1.0]));
-        Some(self.sized(root))
-    }
 }
 
 fn varies(term: &Term) -> bool {
@@ -100,7 +85,11 @@ fn reshape(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
     }
     let reshaped = palette.perhaps_released(rest) * palette.shape(argument);
     // The other outer terms may have been mere corrections.
-    Some(if is_outer(host) && palette.chance.happens(0.5) { reshaped.into() } else { net.with_term(index, reshaped) })
+    if !is_outer(host) || palette.chance.happens(0.5) {
+        return Some(net.with_term(index, reshaped));
+    }
+    let offset = net.terms.iter().find(|term| term.is_constant()).filter(|_| palette.chance.happens(0.6));
+    Some(Net::sum([reshaped].into_iter().chain(offset.cloned())))
 }
 
 fn release_exponents(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
@@ -134,6 +123,43 @@ fn swap_activation(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
     let (index, block) = palette.chance.any(net.all_blocks().into_iter().enumerate().skip(1))?;
     let activation = palette.chance.pick(&[Identity, Sin, Cos, Exp, Log, Tanh, Expm1, Log1p]);
     Some(net.with_block(index, Block { activation, ..block.clone() }))
+}
+
+/// `exp(u)`, `1 + u` and `(1 + u/n)**n` agree for small `u`, so one may stand for another.
+fn swap_envelope(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    let whole = Net::from(Term::from(net.clone()));
+    let is_envelope = |factor: &Factor| match factor.block.activation {
+        Identity => factor.block.terms.len() > 1 && factor.block.terms.iter().any(Term::is_constant),
+        activation => activation == Exp,
+    };
+    palette.edit_term(&whole, |term| term.factors.iter().any(is_envelope), |palette, mut term| {
+        let Factor { block, exponent } = term.factors.remove(palette.chance.any(term.factors.iter().positions(is_envelope))?);
+        let (constants, rest): (Vec<_>, Vec<_>) = block.terms.into_iter().partition(Term::is_constant);
+        let level = constants.first().map_or(1.0, |constant| constant.weight);
+        let u = rest.into_iter().sum::<Term>() * (exponent.value / level);
+        let n = palette.chance.pick(&[1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 2.0, 5.0, -5.0]);
+        let power = (u.clone() * f64::recip(n) + 1.0).raised(Exponent { value: n, is_trained: n.abs() > 2.0 });
+        let envelope = if block.activation != Exp && palette.chance.happens(0.4) { u.apply(Exp) } else { power };
+        Some(term * Term::constant(level).pow(exponent.value) * envelope)
+    })
+}
+
+/// A power of a column becomes another function with the same value and slope at a typical row.
+fn swap_power(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
+    palette.edit_term(net, |term| !term.powers.is_empty(), |palette, mut term| {
+        let Power { column, exponent, .. } = term.powers.remove(palette.chance.index(term.powers.len()));
+        let inner = palette.chance.pick(&[1.0, 1.0, 1.0, -1.0, -1.0, 2.0]);
+        let (u, slope) = (Term::column(column).pow(inner), exponent.value / inner);
+        let replacement = match palette.chance.index(4) {
+            0 | 1 => ((u + -1.0) * slope).apply(Exp),
+            2 => Term::column(column).apply(Log) * exponent.value + 1.0,
+            _ => {
+                let outer = (slope.abs().floor() + 1.0).copysign(slope);
+                (u * (slope / outer) + (1.0 - slope / outer)).pow(outer)
+            }
+        };
+        Some(term * replacement)
+    })
 }
 
 fn swap_column(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {

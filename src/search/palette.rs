@@ -31,7 +31,7 @@ impl<'a> Palette<'a> {
     /// Products of whole powers in the table's own units, simplest first, with ties in random order.
     pub fn simplest_monomials(&mut self, columns: &[usize], count: usize, may_divide: bool) -> Vec<Term> {
         // In tenths: a column costs 10, each further power of it 6, and dividing by it 3.
-        const HIGHEST_PRICE: u32 = 75;
+        const HIGHEST_PRICE: u32 = 64;
         let divisors = columns.iter().map(|&column| may_divide && !self.sample.has_zero[column]).collect_vec();
         let choices = columns.iter().copied().zip(divisors).collect_vec();
         let mut monomials = Vec::new();

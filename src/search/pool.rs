@@ -96,7 +96,7 @@ impl Pool {
     /// The least explored of the best, each under its own random price of cost.
     pub fn parents(&mut self, count: usize, chance: &mut Chance) -> Vec<Net> {
         let mut choose = || {
-            let (cap, price) = (self.cap * chance.between(0.3, 1.0), chance.magnitude(0.09, 1.0));
+            let (cap, price) = (self.cap * chance.between(0.2, 1.0), chance.magnitude(0.09, 1.0));
             let score = |entry: &Entry| entry.loss + price * entry.cost + FATIGUE * entry.visits + 50.0 * f64::from(entry.cost > cap);
             let chosen = self.entries.iter().map(score).position_min_by(f64::total_cmp)?;
             // Nets of equal loss are one function in several forms.

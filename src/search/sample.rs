@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::network::sparse::{Net, Term};
+use crate::network::sparse::{Activation, Net, Term};
 use crate::stats::{mean, range, typical_size};
 
 pub struct Sample {
@@ -40,11 +40,14 @@ impl Sample {
         Self { data, units, target_unit, is_signed, has_zero, ranges, informative }
     }
 
-    /// The monomial with the weight that is one in the table's own units, as in `sin(x*y)` or `x - y`.
-    pub fn natural(&self, monomial: Term) -> Term {
-        let units = monomial.powers.iter().map(|power| self.units[power.column].abs().powf(power.exponent.value));
-        let weight = units.product();
-        monomial.with_weight(weight)
+    /// The term with the weights that are ±1 in the table's own units, as in `sin(x*y)` or `x - y`.
+    pub fn natural(&self, mut term: Term) -> Term {
+        let sums = term.factors.iter_mut().filter(|factor| factor.block.activation == Activation::Identity);
+        for inner in sums.flat_map(|factor| &mut factor.block.terms) {
+            *inner = self.natural(inner.clone()) * inner.weight.signum();
+        }
+        let weight = term.powers.iter().map(|power| self.units[power.column].abs().powf(power.exponent.value)).product();
+        term.with_weight(weight)
     }
 
     /// The net's prediction of the target, in the table's own units.

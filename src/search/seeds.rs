@@ -4,12 +4,16 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use itertools::Itertools;
 
-use super::palette::Palette;
+use super::palette::{Palette, whole_monomial};
 use super::power_law::PowerLaw;
 use crate::data::Dataset;
 use crate::network::sparse::Activation::{self, *};
 use crate::network::sparse::{Dictionary, Net, Pursuit, Regression, Rows, Term, predict};
+use crate::noise::Scale;
 use crate::stats::{median, typical_size};
+
+/// The relative change by which a link's slope is measured.
+const NUDGE: f64 = 1e-4;
 
 /// Which dictionary to try. Small ones succeed where large ones are too collinear.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +22,13 @@ pub enum Recipe {
     ManyMonomials,
     Waves,
     Random,
+    /// See [`products`](super::products).
+    Product,
+}
+
+impl Recipe {
+    /// Together these solve most textbook laws.
+    pub const PLAIN: [Self; 4] = [Self::FewMonomials, Self::ManyMonomials, Self::Waves, Self::Product];
 }
 
 /// `y / prefactor` is `activation(sum)**exponent`.
@@ -60,35 +71,44 @@ pub struct Ground<'a> {
     pub data: &'a Dataset,
     pub rows: &'a Rows,
     pub power_law: &'a PowerLaw,
-    pub best: Option<&'a Net>,
+    pub known: Option<&'a Net>,
+    /// The scale on which the noise is even, if there is noise.
+    pub noise: Option<Scale>,
 }
 
 impl Palette<'_> {
     pub fn seeds(&mut self, recipe: Recipe, ground: &Ground) -> Vec<Net> {
+        if recipe == Recipe::Product {
+            return self.product_seeds(ground);
+        }
         let pure = &ground.power_law.pure;
         let mut columns = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
         if columns.is_empty() || (recipe == Recipe::Random && self.chance.happens(0.15)) {
             columns.clone_from(&self.columns);
         }
-        let pieces = ground.best.filter(|_| recipe == Recipe::Random).map(pieces_of).unwrap_or_default();
+        let pieces = ground.known.map(pieces_of).unwrap_or_default();
         let prefactors = self.prefactors(recipe, ground.power_law, &pieces);
-        let dictionary = Dictionary::new(self.seed_atoms(recipe, &columns, pieces), ground.rows);
+        let dictionary = Dictionary::new(self.seed_atoms(recipe, &columns, pieces, ground.known), ground.rows);
         let most = if dictionary.atoms.len() > 100 { 16 } else { 30 };
         let steps = most.min(dictionary.atoms.len()).min(ground.data.rows() / 3).max(1);
 
         let divisors = predict(&prefactors.iter().cloned().map(Net::from).collect_vec(), ground.rows);
+        // With the constant in first, an atom is judged by its shape and not by its offset.
+        let forced = usize::from(steps > 1 && (recipe != Recipe::Random || self.chance.happens(0.6)));
         let mut seeds = Vec::new();
         for sides in [1, 2] {
             let problems = (prefactors.iter().zip(&divisors).cartesian_product(LINKS))
-                .filter_map(|((prefactor, divisor), link)| self.linearise(prefactor, divisor, link, sides, ground.data))
+                .filter_map(|((prefactor, divisor), link)| self.linearise(prefactor, divisor, link, sides, ground))
                 .collect_vec();
             if problems.is_empty() {
                 break;
             }
             let regressions = problems.iter().map(|problem| &problem.regression).collect_vec();
-            for (problem, pursuit) in problems.iter().zip(dictionary.pursue(&regressions, steps, ground.rows)) {
+            for (problem, pursuit) in problems.iter().zip(dictionary.pursue(&regressions, steps, forced, ground.rows)) {
                 let prices = [0.9, self.chance.between(1.2, 3.0)];
-                let solutions = pursuit.into_iter().flat_map(|pursuit| eliminate(pursuit, prices));
+                // Where the dictionary holds no exact law, its first few picks may still be a start for one.
+                let opening = sides + 1 + self.chance.index(2);
+                let solutions = pursuit.into_iter().flat_map(|pursuit| [first_picks(&pursuit, opening)].into_iter().chain(eliminate(pursuit, prices)));
                 seeds.extend(solutions.filter_map(|solution| problem.net(&solution, &dictionary.atoms)));
             }
         }
@@ -108,20 +128,24 @@ impl Palette<'_> {
             prefactors.push(guess);
         }
         prefactors.extend(self.chance.some(pieces, 2).into_iter().map(|piece| pure.clone() * piece.clone()));
-        let tidy = |term: Term| Net::from(self.sample.natural(term)).tidy(&self.sample.is_signed).terms.pop();
+        let tidy = |term: Term| Net::from(term.clone().with_weight(self.sample.natural(term.monomial()).weight)).tidy(&self.sample.is_signed).terms.pop();
         prefactors.into_iter().filter_map(tidy).unique_by(Term::key).collect()
     }
 
     /// The constant first, then monomials, then monomials times functions.
-    fn seed_atoms(&mut self, recipe: Recipe, columns: &[usize], pieces: Vec<Term>) -> Vec<Term> {
+    fn seed_atoms(&mut self, recipe: Recipe, columns: &[usize], pieces: Vec<Term>, known: Option<&Net>) -> Vec<Term> {
         let size = match recipe {
             Recipe::FewMonomials => 45,
             Recipe::ManyMonomials => 1200,
             Recipe::Waves => 120,
-            Recipe::Random => self.chance.pick(&[20, 45, 90, 300, 1200]),
+            _ => self.chance.pick(&[20, 45, 90, 300, 1200]),
         };
         let may_divide = size > 100 || (recipe == Recipe::Random && self.chance.happens(0.2));
         let mut atoms = self.simplest_monomials(columns, size, may_divide);
+        // The monomials that a net has found count as the simplest.
+        let found = known.iter().flat_map(|net| net.all_terms()).map(|term| whole_monomial(term, 1.0));
+        atoms.splice(1..1, found.filter(|found| !found.is_constant()));
+        let mut atoms = atoms.into_iter().unique_by(Term::key).collect_vec();
         let mut functions = Vec::new();
         if recipe == Recipe::Waves || (recipe == Recipe::Random && self.chance.happens(0.6)) {
             functions = self.plain_waves(&columns[..columns.len().min(6)]);
@@ -129,7 +153,8 @@ impl Palette<'_> {
                 let pairs = functions.clone().into_iter().combinations_with_replacement(2);
                 functions.extend(pairs.take(150).map(|pair| pair.into_iter().product::<Term>()));
             }
-            functions.extend(columns.iter().map(|&column| Term::column(column).apply(Log)));
+            let logs = columns.iter().map(|&column| self.natural_column(column).apply(Log));
+            functions.extend(logs.cartesian_product(1..=if columns.len() < 3 { 3 } else { 1 }).map(|(log, power)| log.pow(power.into())));
             if recipe == Recipe::Random {
                 let count = self.chance.pick(&[4, 12, 99]);
                 functions = [pieces, self.chance.some(functions, count)].concat();
@@ -141,17 +166,32 @@ impl Palette<'_> {
     }
 
     /// With two `sides`, the problem is `linked * (1 + lower sum) = upper sum`.
-    fn linearise(&self, prefactor: &Term, divisor: &[f64], link: &'static Link, sides: usize, data: &Dataset) -> Option<Linearised> {
-        let ratios = data.target().iter().zip(divisor).map(|(y, divisor)| y / divisor).collect_vec();
+    fn linearise(&self, prefactor: &Term, divisor: &[f64], link: &'static Link, sides: usize, ground: &Ground) -> Option<Linearised> {
+        let target = ground.data.target();
+        let ratios = target.iter().zip(divisor).map(|(y, divisor)| y / divisor).collect_vec();
         let sign = median(ratios.iter().copied()).signum();
         let unit = if link.bound.is_some() { self.sample.target_unit.recip() } else { sign * typical_size(&ratios) };
         let is_within = |z: f64| z.abs() <= link.bound.unwrap_or(f64::INFINITY) && (link.exponent == 1.0 || z > 0.0);
-        let inverse = |ratio: &f64| Some((link.inverse)(ratio / unit)).filter(|u| u.is_finite() && is_within(ratio / unit));
-        let linked: Vec<f64> = ratios.iter().map(inverse).collect::<Option<_>>()?;
-        // Errors are relative, except that those of a logarithm are so already.
-        let floor = 0.3 * typical_size(&linked);
-        let weights = linked.iter().map(|u| if link.activation == Exp { 1.0 } else { (u.abs() + floor).recip() }).collect_vec();
-        let goal = linked.iter().zip(&weights).map(|(u, weight)| u * weight).collect_vec();
+        let invert = |z: f64| Some((link.inverse)(z)).filter(|u| u.is_finite() && is_within(z));
+        let linked = ratios.iter().map(|ratio| invert(ratio / unit)).collect_vec();
+        // Noise pushes some rows out of a link's domain.
+        let most_lost = if ground.noise.is_some() { target.len() / 5 } else { 0 };
+        if linked.iter().filter(|u| u.is_none()).count() > most_lost {
+            return None;
+        }
+        let floor = 0.3 * typical_size(&linked.iter().flatten().copied().collect_vec());
+        let weight = |row: usize| match ground.noise {
+            // One over the noise of the linked value.
+            Some(scale) => {
+                let change = invert(ratios[row] * (1.0 - NUDGE) / unit)? - linked[row]?;
+                Some(ground.data.trust_in(row) * scale.slope(target[row]) * (NUDGE * target[row] / change).abs()).filter(|w| w.is_finite())
+            }
+            // Errors are relative, except that those of a logarithm are so already.
+            None if link.activation == Exp => Some(1.0),
+            None => Some((linked[row]?.abs() + floor).recip()),
+        };
+        let weights = (0..target.len()).map(|row| weight(row).unwrap_or(0.0)).collect_vec();
+        let goal = linked.iter().zip(&weights).map(|(u, weight)| u.unwrap_or(0.0) * weight).collect_vec();
         let lower = goal.iter().map(|value| -value).collect();
         let sides = [weights, lower].into_iter().take(sides).collect();
         Some(Linearised { prefactor: prefactor.clone() * unit, link, regression: Regression { goal, sides } })
@@ -159,7 +199,7 @@ impl Palette<'_> {
 }
 
 /// The side, atom and weight of each term that is kept.
-type Solution = Vec<(usize, usize, f64)>;
+pub type Solution = Vec<(usize, usize, f64)>;
 
 impl Linearised {
     fn net(&self, solution: &Solution, atoms: &[Term]) -> Option<Net> {
@@ -170,8 +210,14 @@ impl Linearised {
     }
 }
 
+fn first_picks(Pursuit { picks, fit, .. }: &Pursuit, count: usize) -> Solution {
+    let mut fit = fit.clone();
+    (count..picks.len()).rev().for_each(|dropped| fit.pin(dropped, 0.0));
+    picks.iter().zip(fit.best()).take(count).map(|(&(side, atom), &weight)| (side, atom, weight)).collect()
+}
+
 /// Drops the least needed atom again and again, and returns the best stage at each price of an atom.
-fn eliminate(Pursuit { picks, mut fit, mut loss }: Pursuit, prices: [f64; 2]) -> Vec<Solution> {
+pub fn eliminate(Pursuit { picks, mut fit, mut loss }: Pursuit, prices: [f64; 2]) -> Vec<Solution> {
     let mut alive = (0..picks.len()).collect_vec();
     let mut stages: Vec<(f64, Solution)> = Vec::new();
     while let Some(weakest) = alive.iter().map(|&k| fit.price(k, 0.0)).position_min_by(f64::total_cmp) {

@@ -6,29 +6,38 @@ use rayon::prelude::*;
 use crate::monitor::Deadline;
 use crate::network::sparse::{Net, Rows, Trained, train};
 
-/// Nets times rows in one batch. Fewer spend their time on calls, and more leave the cache.
-const BATCH_AREA: usize = 8192;
+/// A net that is to be trained.
+pub struct Trainee {
+    pub net: Net,
+    damping: f64,
+}
 
-/// How a net is trained.
-#[derive(Clone, Copy)]
-pub struct Course {
-    pub steps: usize,
-    pub damping: f64,
+impl Trainee {
+    /// A new structure, whose first steps are cautious.
+    pub fn fresh(net: Net) -> Self {
+        Self { net, damping: 1e-2 }
+    }
+
+    /// A net that is near its minimum already.
+    pub fn warm(net: Net) -> Self {
+        Self { net, damping: 1e-6 }
+    }
 }
 
 /// The nets that were trained before the deadline, narrowest first.
-pub fn train_all(mut nets: Vec<Net>, rows: &Rows, course: Course, deadline: Deadline) -> Vec<Trained> {
+pub fn train_all(mut trainees: Vec<Trainee>, rows: &Rows, steps: usize, deadline: Deadline) -> Vec<Trained> {
     // A batch's linear algebra is as wide as its widest net.
-    nets.sort_by_cached_key(Net::width);
-    let batches = nets.len().div_ceil((BATCH_AREA / rows.count()).max(1));
-    let size = nets.len().div_ceil(batches.max(1)).max(1);
-    let batches: Vec<Vec<Net>> = nets.into_iter().chunks(size).into_iter().map(Iterator::collect).collect();
-    let train_batch = |nets: Vec<Net>| {
+    trainees.sort_by_cached_key(|trainee| trainee.net.width());
+    let batches = trainees.len().div_ceil(rows.nets_per_batch());
+    let size = trainees.len().div_ceil(batches.max(1)).max(1);
+    let pairs = trainees.into_iter().map(|Trainee { net, damping }| (net, damping));
+    let batches: Vec<(Vec<Net>, Vec<f64>)> = pairs.chunks(size).into_iter().map(Iterator::unzip).collect();
+    let train_batch = |(nets, dampings): (Vec<Net>, Vec<f64>)| {
         if deadline.reached().is_some() {
             return Vec::new();
         }
         deadline.monitor.count_nets(nets.len());
-        train(nets, rows, course.steps, course.damping)
+        train(nets, &dampings, rows, steps)
     };
     batches.into_par_iter().flat_map_iter(train_batch).collect()
 }

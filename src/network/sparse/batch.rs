@@ -24,12 +24,12 @@ pub struct Trained {
     pub recent_fall: f64,
 }
 
-/// Trains all `nets` side by side.
-pub fn train(nets: Vec<Net>, rows: &Rows, steps: usize, damping: f64) -> Vec<Trained> {
+/// Trains all `nets` side by side, each from its own damping.
+pub fn train(nets: Vec<Net>, dampings: &[f64], rows: &Rows, steps: usize) -> Vec<Trained> {
     let batch = Batch::new(&nets, rows);
     let (numbers, is_exponent) = (batch.layout.numbers.copy(), batch.layout.is_exponent.copy());
     let width = numbers.size()[1] as usize;
-    let mut solver = Solver::new(batch, numbers, is_exponent, damping);
+    let mut solver = Solver::new(batch, numbers, is_exponent, rows.device.values(dampings));
     (RECENT_STEPS..steps).for_each(|_| solver.step());
     let earlier = solver.losses();
     (0..RECENT_STEPS.min(steps)).for_each(|_| solver.step());
@@ -44,7 +44,13 @@ pub fn train(nets: Vec<Net>, rows: &Rows, steps: usize, damping: f64) -> Vec<Tra
 
 /// Each net's value on each row, NaN where it has none.
 pub fn predict(nets: &[Net], rows: &Rows) -> Vec<Vec<f64>> {
-    to_host(&Batch::new(nets, rows).predict()).chunks(rows.count()).map(<[f64]>::to_vec).collect()
+    to_host(&values(nets, rows)).chunks(rows.count()).map(<[f64]>::to_vec).collect()
+}
+
+/// `[nets, rows]`
+pub(super) fn values(nets: &[Net], rows: &Rows) -> Tensor {
+    let parts = nets.chunks(rows.nets_per_batch()).map(|nets| Batch::new(nets, rows).predict());
+    Tensor::cat(&parts.chain([rows.device.zeros(&[0, rows.count() as i64])]).collect_vec(), 0)
 }
 
 pub(super) struct Batch<'a> {
@@ -99,7 +105,7 @@ impl<'a> Batch<'a> {
     }
 
     /// `[nets, rows]`
-    pub fn predict(&mut self) -> Tensor {
+    fn predict(&mut self) -> Tensor {
         self.forward(&self.layout.numbers.shallow_clone(), false).sums.swap_remove(0)
     }
 
@@ -180,6 +186,10 @@ impl LeastSquares for Batch<'_> {
         let of_inputs = backward(&pass.sums[0], &slope, &pass.inputs.iter().collect_vec());
         let stacked = self.stack(&pass, &of_inputs, &residuals);
         stacked.bmm(&stacked.transpose(1, 2))
+    }
+
+    fn exponential_pairs(&self) -> Option<&Tensor> {
+        Some(&self.layout.exponential_pairs)
     }
 }
 

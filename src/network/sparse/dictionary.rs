@@ -3,14 +3,14 @@
 use itertools::{Itertools, izip};
 use tch::{Kind, Tensor};
 
-use super::batch::{Batch, Sensitivities};
+use super::batch::{Batch, Sensitivities, values};
 use super::{Net, Rows, Term};
 use crate::network::device::to_host;
 
 /// Directions of a Jacobian with less than this share of its length are rounding error.
 const LEAST_EIGENVALUE: f64 = 1e-11;
 /// The best few atoms of each site are reported.
-const ATOMS_PER_SITE: i64 = 4;
+const ATOMS_PER_SITE: i64 = 10;
 
 /// Terms that could become part of a net, with their values on one sample of rows.
 pub struct Dictionary {
@@ -27,7 +27,7 @@ pub struct Dictionary {
 unsafe impl Sync for Dictionary {}
 
 /// A place where a net can take an atom, by its index in `all_terms` or `all_blocks`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Site {
     /// The term is multiplied by `1 + step*atom`.
     TimesTerm(usize),
@@ -49,13 +49,26 @@ impl Dictionary {
     /// Keeps the atoms that are finite and not all zero, in their order.
     pub fn new(atoms: Vec<Term>, rows: &Rows) -> Self {
         let mut nets = atoms.into_iter().map(Net::from).collect_vec();
-        let values = Batch::new(&nets, rows).predict();
+        let values = values(&nets, rows);
         let sizes = values.square().mean_dim(1, true, Kind::Double).sqrt();
         let usable = to_host::<f64>(&sizes).into_iter().enumerate().filter(|(_, size)| (1e-100..1e100).contains(size));
         let (kept, atoms): (Vec<_>, Vec<_>) = usable.map(|(k, size)| (k, nets[k].terms.remove(0) * size.recip())).unzip();
         let values = (values / sizes).index_select(0, &rows.device.indices(kept));
         let costs = rows.device.values(&atoms.iter().map(Term::cost).collect_vec());
         Self { atoms, squares: values.square(), values, costs }
+    }
+
+    /// The same atoms with the logarithms of their sizes as values, but for the first, the constant.
+    pub fn logarithms(self) -> Self {
+        let values = self.values.abs().clamp_min_(1e-300).log_();
+        let _ = values.get(0).fill_(1.0);
+        Self { squares: values.square(), values, ..self }
+    }
+
+    /// The values of a weighted sum of atoms, given by their indices.
+    pub fn combine(&self, parts: impl Iterator<Item = (usize, f64)>, rows: &Rows) -> Vec<f64> {
+        let (atoms, weights): (Vec<_>, Vec<_>) = parts.unzip();
+        to_host(&rows.device.values(&weights).matmul(&self.values.index_select(0, &rows.device.indices(atoms))))
     }
 
     /// The best attachments at the given sites of each parent. The parent's own numbers may move

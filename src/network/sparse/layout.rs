@@ -16,6 +16,8 @@ pub struct Layout {
     pub numbers: Tensor,
     /// `[nets, width]`
     pub is_exponent: Tensor,
+    /// `[nets, width, width]`: one for a weight and an exponent of its term, or a weight of its exponential.
+    pub exponential_pairs: Tensor,
     /// `[terms]`
     pub weight_slots: Tensor,
     /// `[terms, columns in use]`, zero where trained.
@@ -84,8 +86,10 @@ struct BlockRecord {
     depth: usize,
     activation: Activation,
     exponent: Exponent,
-    /// The term above and the slot, for a trained exponent.
-    trained: Option<(usize, Slot)>,
+    /// The term above; for a root, any.
+    parent: usize,
+    /// The slot of a trained exponent.
+    trained: Option<Slot>,
 }
 
 impl BlockRecord {
@@ -107,7 +111,7 @@ impl<'a> Records<'a> {
     fn of(nets: &'a [Net]) -> Self {
         let mut records = Self::default();
         for net in nets {
-            let root = BlockRecord { depth: 0, activation: net.activation, exponent: Exponent::fixed(1.0), trained: None };
+            let root = BlockRecord { depth: 0, activation: net.activation, exponent: Exponent::fixed(1.0), parent: 0, trained: None };
             records.numbers.push(Vec::with_capacity(16));
             records.blocks.push(root);
             records.walk(net, records.blocks.len() - 1);
@@ -125,8 +129,8 @@ impl<'a> Records<'a> {
             let factors = self.blocks.len()..self.blocks.len() + term.factors.len();
             for factor in &term.factors {
                 let (activation, exponent) = (factor.block.activation, factor.exponent);
-                let trained = exponent.is_trained.then(|| (self.terms.len(), self.number(exponent.value, true)));
-                self.blocks.push(BlockRecord { depth: depth + 1, activation, exponent, trained });
+                let trained = exponent.is_trained.then(|| self.number(exponent.value, true));
+                self.blocks.push(BlockRecord { depth: depth + 1, activation, exponent, parent: self.terms.len(), trained });
             }
             self.terms.push(TermRecord { depth, block: id, weight, powers: &term.powers, factors: factors.clone() });
             term.factors.iter().zip(factors).for_each(|(factor, id)| self.walk(&factor.block, id));
@@ -173,7 +177,7 @@ impl Layout {
                 blocks: blocks.len() as i64,
                 activation: blocks[0].activation,
                 raise: if blocks[0].exponent.is_trained {
-                    let slots = blocks.iter().filter_map(|block| block.trained).map(|(_, slot)| flat(slot));
+                    let slots = blocks.iter().filter_map(|block| block.trained).map(flat);
                     Raise::Trained(device.indices(slots).unsqueeze(1))
                 } else {
                     Raise::Fixed(blocks[0].exponent.value)
@@ -216,7 +220,7 @@ impl Layout {
         };
         // The forward pass meets the deepest blocks first.
         let deepest_first = block_order.iter().sorted_by_key(|block| Reverse(block.depth));
-        exponents.extend(deepest_first.filter_map(|block| block.trained).map(|(id, slot)| (term_numbers[id], slot)));
+        exponents.extend(deepest_first.filter_map(|block| Some((term_numbers[block.parent], block.trained?))));
 
         let mut table_rows = vec![terms.len() + exponents.len() + nets.len(); nets.len() * (width + 1)];
         let slots = term_order.iter().map(|term| term.weight).chain(exponents.iter().map(|&(_, slot)| slot));
@@ -224,8 +228,16 @@ impl Layout {
             table_rows[net * (width + 1) + index] = row;
         }
 
+        let mut pairs = vec![0.0; nets.len() * width * width];
+        let exponentials = terms.iter().filter(|term| blocks[term.block].activation == Activation::Exp);
+        let in_exponentials = exponentials.map(|term| (term_numbers[blocks[term.block].parent], term.weight));
+        for (term, (_, index)) in exponents.iter().copied().chain(in_exponentials) {
+            pairs[flat(term_order[term].weight) * width + index] = 1.0;
+        }
+
         Self {
             layers,
+            exponential_pairs: device.values(&pairs).view([nets.len() as i64, width as i64, width as i64]),
             numbers: padded(|&(value, _)| value),
             is_exponent: padded(|&(_, is_exponent)| f64::from(is_exponent)),
             weight_slots: device.indices(term_order.iter().map(|term| flat(term.weight))),

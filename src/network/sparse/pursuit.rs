@@ -29,8 +29,9 @@ pub struct Pursuit {
 }
 
 impl Dictionary {
-    /// Takes `steps` picks for each problem. All the problems have the same number of sides.
-    pub fn pursue(&self, problems: &[&Regression], steps: usize, rows: &Rows) -> Vec<Option<Pursuit>> {
+    /// Takes `steps` picks for each problem, starting with the first `forced` atoms. All the
+    /// problems have the same number of sides.
+    pub fn pursue(&self, problems: &[&Regression], steps: usize, forced: usize, rows: &Rows) -> Vec<Option<Pursuit>> {
         let (count, atoms, length) = (problems.len() as i64, self.atoms.len() as i64, rows.count() as i64);
         let gather = |values: Vec<f64>| rows.device.values(&values).view([count, -1, length]);
         let goal = gather(problems.iter().flat_map(|problem| &problem.goal).copied().collect());
@@ -42,11 +43,15 @@ impl Dictionary {
         let full = sides.square().matmul(&self.squares.tr()); // [problems, sides, atoms]
         let _ = full.slice(1, 1, None, 1).select(2, 0).fill_(f64::INFINITY);
         let mut unexplained = full.view([count, -1]) * (1.0 + LEAST_NEW) + f64::MIN_POSITIVE;
-        let (mut along, mut residuals) = (overlaps(&goal), goal.copy());
+        let (mut along, mut residuals) = (overlaps(&goal), goal);
         let basis = rows.device.zeros(&[count, steps as i64, length]);
-        let (mut picks, mut picked) = (Vec::new(), Vec::new());
+        let (mut picks, mut picked, mut shares) = (Vec::new(), Vec::new(), Vec::new());
         for step in 0..steps as i64 {
-            let pick = along.square().g_div_(&unexplained).argmax(1, false);
+            let pick = if step < forced as i64 {
+                rows.device.indices(vec![step as usize; problems.len()])
+            } else {
+                along.square().g_div_(&unexplained).argmax(1, false)
+            };
             let side = pick.floor_divide_scalar(atoms).view([-1, 1, 1]).expand([-1, 1, length], false);
             let candidate = sides.gather(1, &side, false) * self.values.index_select(0, &pick.remainder(atoms)).unsqueeze(1);
             let known = basis.narrow(1, 0, step);
@@ -61,11 +66,12 @@ impl Dictionary {
             basis.narrow(1, step, 1).copy_(&new);
             picks.push(pick);
             picked.push(candidate);
+            shares.push(share);
         }
 
         let picks = to_host::<i64>(&Tensor::stack(&picks, 1));
         let triangles = to_host(&Tensor::cat(&picked, 1).bmm(&basis.transpose(1, 2)));
-        let shares = to_host(&goal.bmm(&basis.transpose(1, 2)));
+        let shares = to_host(&Tensor::cat(&shares, 1));
         let losses = to_host::<f64>(&residuals.square().sum_dim_intlist(2, false, Kind::Double));
         izip!(picks.chunks(steps), triangles.chunks(steps * steps), shares.chunks(steps), losses)
             .map(|(picks, triangle, shares, loss)| {

@@ -41,6 +41,11 @@ impl Rows {
         }
     }
 
+    /// How many nets to run at a time.
+    pub fn nets_per_batch(&self) -> usize {
+        (self.device.batch_area() / self.count).max(1)
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }
