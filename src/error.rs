@@ -58,6 +58,14 @@ pub enum Error {
     BadCell { column: String, row: usize, text: String },
     #[error("{option} is {value}, but must be {wanted}")]
     BadOption { option: &'static str, value: String, wanted: &'static str },
+    #[error("{0}")]
+    Conflict(&'static str),
+    #[error("no constants were found that give the form a value on every row; give others with --start")]
+    UndefinedForm,
+    #[error("the numbers are too large to fit; divide the target by a power of ten")]
+    Overflow,
+    #[error("CUDA is not usable: {0}")]
+    NoCuda(String),
     #[error(transparent)]
     Expression(#[from] ParseError),
     #[error("cannot start the threads: {0}")]

@@ -2,24 +2,29 @@
 
 use std::time::{Duration, Instant};
 
+use crate::allowed::Allowed;
+use crate::chance::Chance;
+use crate::expr::{Expr, parse};
+use crate::form::Form;
 use crate::model::{Finisher, Model};
 use crate::monitor::{Deadline, Monitor};
 use crate::network::{Device, thread_pool};
-use crate::search::{Chance, search};
-use crate::{Dataset, Error, Options};
+use crate::task::Task;
+use crate::units::Units;
+use crate::{Dataset, Error, Method, Options, layered, search};
 
 /// The most rows that the search sees. More would barely change which equation wins.
 const SEARCH_ROWS: usize = 10_000;
 /// A table of at least this many rows has some to spare, and one in ten is held out from the search.
 const ROWS_TO_SPARE: usize = 400;
-const MOST_UNSEEN_ROWS: usize = 2_000;
-/// The shares of the time limit at which the expeditions end, and then the judge.
+const MOST_HELD_OUT: usize = 2_000;
+/// The shares of the time limit by which the search stops looking, and has ranked what it found.
 const SEARCH_SHARE: f64 = 0.9;
-const JUDGE_SHARE: f64 = 0.94;
+const RANKING_SHARE: f64 = 0.94;
 
 /// Finds the equation behind the data.
 ///
-/// Unless the clock ends it, a fit gives the same result for the same seed at any thread count.
+/// Unless the clock ends it, a fit on the CPU gives the same result for the same seed at any thread count.
 pub fn fit(data: &Dataset, options: &Options) -> Result<Model, Error> {
     fit_monitored(data, options, &Monitor::default())
 }
@@ -29,12 +34,37 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     options.check()?;
     let start = Instant::now();
     let deadline = |share: f64| Deadline { monitor, end: start + Duration::from_secs_f64(share * options.seconds) };
-    thread_pool(options.threads)?.install(|| {
-        let unseen = if data.rows() < ROWS_TO_SPARE { 0 } else { (data.rows() / 10).min(MOST_UNSEEN_ROWS) };
-        let rows = Chance::new(options.seed, 0).indices(data.rows(), unseen + SEARCH_ROWS);
-        let (unseen, seen) = rows.split_at(unseen);
-        let outcome = search(data.select(seen), options.seed, Device::CPU, deadline(SEARCH_SHARE), deadline(JUDGE_SHARE));
-        let model = Finisher::new(data, options, unseen, seen, outcome.scale, deadline(1.0)).model(&outcome);
-        Ok(model.with_effort(start.elapsed().as_secs_f64(), monitor.nets()))
-    })
+    let (allowed, units, device) = (Allowed::new(options)?, Units::new(&options.unit, data)?, Device::new(options.device)?);
+    let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
+    let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
+
+    let searches = form.as_ref().is_none_or(Form::has_holes);
+    let held_out = if searches && data.rows() >= ROWS_TO_SPARE { (data.rows() / 10).min(MOST_HELD_OUT) } else { 0 };
+    let rows = Chance::new(options.seed, 0).indices(data.rows(), held_out + SEARCH_ROWS);
+    let (held_out, seen) = rows.split_at(held_out);
+    let model = thread_pool(options.threads)?.install(|| {
+        let [deadline, last_deadline, end] = [SEARCH_SHARE, RANKING_SHARE, 1.0].map(deadline);
+        let mut task = Task { data: data.select(seen), options, allowed: &allowed, device, guesses, deadline, last_deadline };
+        let finisher = |scale| Finisher::new(data, options, &allowed, units.as_ref(), (held_out, seen), scale, end);
+        if let Some(form) = form {
+            let solution = form.solve(&task)?;
+            return finisher(solution.scale).model_of_form(solution);
+        }
+        let outcome = match options.method {
+            Method::Layered => layered::search(&task)?,
+            Method::Sparse => {
+                let consistent = units.iter().flat_map(|units| units.search_groups(&task)).collect::<Vec<_>>();
+                task.guesses.extend(consistent);
+                search::search(&task)
+            }
+        };
+        finisher(outcome.scale).model(&outcome)
+    })?;
+    Ok(model.with_effort(start.elapsed().as_secs_f64(), monitor.nets()))
+}
+
+/// A name that is not a column is a constant that starts at one.
+fn read_guess(text: &str, data: &Dataset) -> Result<Expr, Error> {
+    let guess = parse(text, &mut data.names().to_vec())?;
+    Ok(guess.substitute(|index| if index < data.names().len() { Expr::variable(index) } else { 1.0.into() }))
 }

@@ -3,12 +3,16 @@
 #![warn(missing_docs)]
 
 mod algebra;
+mod allowed;
+mod chance;
 #[doc(hidden)]
 pub mod cli;
 mod data;
 mod error;
 mod expr;
 mod fit;
+mod form;
+mod layered;
 mod model;
 mod monitor;
 mod network;
@@ -18,12 +22,15 @@ mod quadratic;
 mod residuals;
 mod search;
 mod stats;
+mod task;
+mod units;
 
-pub use algebra::simplify_text as simplify;
+pub use algebra::{simplify_naively, simplify_text as simplify};
 pub use data::{Dataset, DecimalMark, Selection, Table};
 pub use error::Error;
 pub use expr::ParseError;
 pub use fit::{fit, fit_monitored};
 pub use model::{Constant, Coverage, Equation, Input, Language, Model, Quality, Run};
 pub use monitor::{Monitor, Stop};
-pub use options::Options;
+pub use network::layered::{Activation, LayeredOptions, Penalty};
+pub use options::{DeviceChoice, Method, Options};

@@ -62,12 +62,18 @@ impl Monitor {
 
 /// Tells one stage of a fit when to give up.
 #[derive(Clone, Copy)]
-pub(crate) struct Deadline<'a> {
+pub struct Deadline<'a> {
     pub monitor: &'a Monitor,
     pub end: Instant,
 }
 
 impl Deadline<'_> {
+    /// The deadline for a share of the time that is left.
+    pub fn share(self, share: f64) -> Self {
+        let now = Instant::now();
+        Self { end: now + self.end.saturating_duration_since(now).mul_f64(share), ..self }
+    }
+
     pub fn reached(&self) -> Option<Stop> {
         if self.monitor.is_interrupted() {
             Some(Stop::Interrupted)

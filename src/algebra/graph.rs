@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bounds::Bounds;
 use super::cost::Costs;
 use super::rules::RULES;
+use crate::allowed::Allowed;
 use crate::expr::{Expr, Node};
 
 const MOST_ITERATIONS: usize = 16;
@@ -81,7 +82,7 @@ struct Graph {
 }
 
 /// The cheapest form of `forms`, which are all equal, that the rules reach.
-pub fn cheapest(forms: &[Expr], bounds: &Bounds) -> Expr {
+pub fn cheapest(forms: &[Expr], bounds: &Bounds, allowed: &Allowed) -> Expr {
     let mut graph = Graph::default();
     let root = graph.add(&forms[0]);
     forms.iter().for_each(|form| graph.equate(root, form));
@@ -95,7 +96,8 @@ pub fn cheapest(forms: &[Expr], bounds: &Bounds) -> Expr {
         for (class, form) in &promising {
             graph.equate(*class, form);
             if graph.egraph.total_size() < most_nodes && form.node().operands().len() <= WIDEST_REWRITTEN {
-                RULES.iter().flat_map(|rule| rule.apply(form, bounds)).for_each(|equal| graph.equate(*class, &equal));
+                let equals = RULES.iter().flat_map(|rule| rule.apply(form, bounds));
+                equals.filter(|equal| allowed.permits(equal)).for_each(|equal| graph.equate(*class, &equal));
             }
         }
         graph.egraph.rebuild();

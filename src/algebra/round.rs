@@ -9,6 +9,7 @@ use ordered_float::OrderedFloat;
 
 use super::template::Template;
 use super::tidy_values::{Role, TidyValue, tidy_values, to_digits, untidy_price};
+use crate::allowed::Allowed;
 use crate::data::Dataset;
 use crate::expr::Expr;
 use crate::monitor::{Deadline, Stop};
@@ -29,13 +30,14 @@ const MOST_REFUSALS: usize = 4;
 
 /// The data that roundings are held against.
 #[derive(Clone, Copy)]
-pub(crate) struct Evidence<'a> {
+pub struct Evidence<'a> {
     pub data: &'a Dataset,
     /// Rows that the search did not see.
     pub unseen: Option<&'a Dataset>,
     pub scale: Scale,
     /// Differences under this variance are rounding error.
     pub least_variance: f64,
+    pub allowed: &'a Allowed,
     /// Past it, constants are left as they are.
     pub deadline: Deadline<'a>,
 }
@@ -63,11 +65,24 @@ impl Fitted {
     }
 }
 
-impl Evidence<'_> {
-    pub fn fit(&self, expr: &Expr) -> Fitted {
-        self.fit_template(Template::open(expr, self.data.columns().len()), MOST_STEPS, NEGLIGIBLE)
+impl<'a> Evidence<'a> {
+    pub fn of(data: &'a Dataset, scale: Scale, allowed: &'a Allowed, deadline: Deadline<'a>) -> Self {
+        Self { data, unseen: None, scale, least_variance: scale.arithmetic_variance(data), allowed, deadline }
     }
 
+    pub fn is_exact(&self, fitted: &Fitted) -> bool {
+        fitted.variance <= self.scale.exact_variance(self.data).max(self.least_variance)
+    }
+
+    pub fn fit(&self, expr: &Expr) -> Fitted {
+        self.fit_for(expr, MOST_STEPS)
+    }
+
+    pub fn fit_for(&self, expr: &Expr, steps: usize) -> Fitted {
+        self.fit_template(Template::open(expr, self.data.columns().len()), steps, NEGLIGIBLE)
+    }
+
+    /// Ends after `steps`, or when a step could gain fewer than `negligible` nats.
     pub fn fit_template(&self, mut template: Template, steps: usize, negligible: f64) -> Fitted {
         let spare_rows = self.data.rows().saturating_sub(template.values.len()).max(1) as f64;
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
@@ -85,7 +100,7 @@ impl Evidence<'_> {
         while refused.len() < MOST_REFUSALS && self.deadline.reached() != Some(Stop::OutOfTime) {
             let Some(mut quadratic) = fitted.quadratic.clone() else { break };
             let offers = (0..quadratic.best().len()).flat_map(|index| offers(&fitted, &quadratic, index));
-            let open = offers.filter(|offer| !refused.contains(&(offer.index, offer.tidy.expr.clone())));
+            let open = offers.filter(|offer| self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone())));
             let Some(Offer { index, tidy, allowance, .. }) = open.max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
             quadratic.pin(index, tidy.value);
             let constant = |k: usize| if k == index { tidy.expr.clone() } else { quadratic.best()[k].into() };

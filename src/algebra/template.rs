@@ -20,7 +20,8 @@ impl Template {
         template
     }
 
-    fn opened(&mut self, expr: &Expr, role: Role) -> Expr {
+    /// `expr` with its decimals added to the constants.
+    pub fn opened(&mut self, expr: &Expr, role: Role) -> Expr {
         match expr.node() {
             Node::Number(Number::Decimal(value)) => {
                 self.values.push(value.0);

@@ -5,7 +5,6 @@ use proptest::test_runner::TestRunner;
 use super::rules::RULES;
 use super::*;
 use crate::expr::samples::{VARIABLES, assert_same_values, expressions, points, read, seeded};
-use crate::expr::{Number, parse};
 
 /// Both signs with zero, each sign alone, and extreme sizes.
 const RANGES: [(f64, f64); 5] = [(-2.0, 2.0), (0.1, 3.0), (-3.0, -0.1), (1e-9, 1e-8), (1e3, 1e5)];
@@ -43,7 +42,7 @@ fn every_rule_keeps_values() {
 fn simplified(text: &str, range: Interval) -> String {
     let mut names = Vec::new();
     let expr = parse(text, &mut names).unwrap();
-    simplify(&expr, &vec![range; names.len()]).print(Syntax::Sympy, &names)
+    simplify(&expr, &vec![range; names.len()], &Allowed::default()).print(Syntax::Sympy, &names)
 }
 
 #[test]
@@ -84,7 +83,7 @@ proptest! {
     #[test]
     fn simplifying_keeps_values(expr in expressions(), range in proptest::sample::select(&RANGES[..3])) {
         let (ranges, columns) = domain(range);
-        assert_same_values(&expr, &simplify(&expr, &ranges), &columns);
+        assert_same_values(&expr, &simplify(&expr, &ranges, &Allowed::default()), &columns);
     }
 
     #[test]

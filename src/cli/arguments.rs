@@ -45,6 +45,10 @@ pub enum Command {
         /// In sympy's syntax.
         #[arg(allow_hyphen_values = true)]
         expression: String,
+
+        /// Only expand everything and collect like terms.
+        #[arg(long)]
+        naive: bool,
     },
 }
 
@@ -63,6 +67,14 @@ pub struct Fit {
     /// Also write the model to this file, for `show` and `predict`.
     #[arg(long, value_name = "MODEL.json", help_heading = "Output")]
     pub save: Option<PathBuf>,
+
+    /// Also write a page with the typeset equation and plots.
+    #[arg(long, value_name = "REPORT.html", help_heading = "Output")]
+    pub report: Option<PathBuf>,
+
+    /// Go on from the equations of a saved model.
+    #[arg(long, value_name = "MODEL.json", help_heading = "Search")]
+    pub resume: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Search")]
     pub options: Options,

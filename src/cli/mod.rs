@@ -6,13 +6,14 @@ mod progress;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Parser;
 
 use arguments::{Command, Fit, Format, Source};
 
+use crate::model::write_atomically;
 use crate::{Error, Language, Model, Stop, Table};
 
 /// What a shell reports for a program that Ctrl-C ended.
@@ -52,21 +53,26 @@ fn execute(command: Command) -> anyhow::Result<u8> {
             ];
             doubts.iter().filter(|(rows, _)| *rows > 0).for_each(|(rows, doubt)| tell("note", &format!("rows {doubt}: {rows}")));
         }
-        Command::Simplify { expression } => print(&crate::simplify(&expression)?)?,
+        Command::Simplify { expression, naive: false } => print(&crate::simplify(&expression)?)?,
+        Command::Simplify { expression, naive: true } => print(&crate::simplify_naively(&expression)?)?,
     }
     Ok(0)
 }
 
-fn fit(Fit { source, selection, options, format, save }: Fit) -> anyhow::Result<u8> {
+fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit) -> anyhow::Result<u8> {
+    let earlier = resume.map(|path| load(&path, None)).transpose()?;
+    options.guess.extend(earlier.iter().flat_map(Model::guesses));
     options.check()?;
-    output::check_paths(&source.table, &Vec::from_iter(save.as_deref()))?;
+    output::check_paths(&source.table, &save.iter().chain(&report).map(PathBuf::as_path).collect::<Vec<_>>())?;
     let (data, notes) = read(&source)?.into_dataset(&selection)?;
     notes.iter().for_each(|note| tell("note", note));
+    earlier.iter().try_for_each(|earlier| earlier.check_inputs(data.names()))?;
     let model = progress::watch(|monitor| crate::fit_monitored(&data, &options, monitor))?;
     // Neither a full disk nor a closed pipe may lose the result.
     let saved = save.map_or(Ok(()), |path| model.save(path));
     let printed = present(&model, format);
-    saved.and(printed)?;
+    let reported = report.map_or(Ok(()), |path| write_atomically(&path, &model.report(&data)?));
+    saved.and(reported).and(printed)?;
     Ok(if model.run().stop == Stop::Interrupted { INTERRUPTED } else { 0 })
 }
 

@@ -3,6 +3,7 @@
 mod evaluate;
 mod function;
 mod layout;
+mod mathml;
 mod names;
 mod normal;
 mod number;
@@ -24,7 +25,7 @@ use rustc_hash::FxBuildHasher;
 pub use function::Function;
 pub use names::readable_symbol;
 pub use number::Number;
-pub use parse::{ParseError, parse};
+pub use parse::{Hole, ParseError, parse, parse_form};
 pub use print::Syntax;
 pub use tape::Tape;
 

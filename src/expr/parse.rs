@@ -17,8 +17,23 @@ pub struct ParseError {
 
 /// Parses `text`, in which variable `i` is called `names[i]`. Other names are appended to `names`.
 pub fn parse(text: &str, names: &mut Vec<String>) -> Result<Expr, ParseError> {
-    let mut parser = Parser { text, rest: text, names, nesting: 0 };
-    if text.len() > MAX_LENGTH {
+    read(Parser { text, rest: text, names, nesting: 0, holes: None })
+}
+
+/// A part of a form that is left open: `?`, or `?(x, y)` with its arguments.
+pub struct Hole {
+    pub variable: usize,
+    pub arguments: Vec<usize>,
+}
+
+/// [`parse`], where each hole becomes a new variable.
+pub fn parse_form(text: &str, names: &mut Vec<String>) -> Result<(Expr, Vec<Hole>), ParseError> {
+    let mut holes = Vec::new();
+    Ok((read(Parser { text, rest: text, names, nesting: 0, holes: Some(&mut holes) })?, holes))
+}
+
+fn read(mut parser: Parser) -> Parsed {
+    if parser.text.len() > MAX_LENGTH {
         return parser.fail(format!("it is longer than the limit of {MAX_LENGTH} bytes"));
     }
     let expr = parser.sum()?;
@@ -37,6 +52,7 @@ struct Parser<'a> {
     rest: &'a str,
     names: &'a mut Vec<String>,
     nesting: usize,
+    holes: Option<&'a mut Vec<Hole>>,
 }
 
 type Parsed<T = Expr> = Result<T, ParseError>;
@@ -84,6 +100,9 @@ impl<'a> Parser<'a> {
         if self.eat("(") {
             return self.until_closed();
         }
+        if self.holes.is_some() && self.eat("?") {
+            return self.hole();
+        }
         if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             return self.number();
         }
@@ -104,6 +123,21 @@ impl<'a> Parser<'a> {
                 Err(_) => self.fail(format!("`{word}` is not a known function")),
             },
         }
+    }
+
+    fn hole(&mut self) -> Parsed {
+        let mut arguments = Vec::new();
+        while self.eat(if arguments.is_empty() { "(" } else { "," }) {
+            let Node::Variable(index) = *self.signed()?.node() else { return self.fail("expected the name of a column") };
+            arguments.push(index);
+        }
+        if !arguments.is_empty() {
+            self.expect(")")?;
+        }
+        let variable = self.names.len();
+        self.names.push(String::new());
+        self.holes.iter_mut().for_each(|holes| holes.push(Hole { variable, arguments: arguments.clone() }));
+        Ok(Expr::variable(variable))
     }
 
     fn until_closed(&mut self) -> Parsed {

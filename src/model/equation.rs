@@ -37,8 +37,10 @@ pub struct Constant {
     pub name: String,
     /// Its best value, of which the equation shows the digits that matter.
     pub value: f64,
-    /// `None` if the data does not determine it.
+    /// `None` if the data does not determine it; zero for an exact number that only carries a unit.
     pub standard_error: Option<f64>,
+    /// Its unit, if the columns have units and it needs one.
+    pub unit: Option<String>,
 }
 
 impl Equation {

@@ -7,14 +7,17 @@ use rayon::prelude::*;
 
 use super::equation::Scores;
 use super::{Columns, Constant, Equation, Input, Model, Quality, Run};
-use crate::algebra::{Evidence, Fitted, Interval, price_of_exact_numbers, simplify};
+use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up, to_digits};
 use crate::expr::{Expr, Function, Node, Tape};
+use crate::allowed::Allowed;
+use crate::form::Solution;
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
 use crate::residuals::Residuals;
-use crate::search::Outcome;
-use crate::stats::typical_size;
-use crate::{Dataset, Options, Stop};
+use crate::stats::{mean, median};
+use crate::task::Outcome;
+use crate::units::Units;
+use crate::{Dataset, Error, Options, Stop};
 
 /// Nats for each operator, constant and variable: the price of having been chosen among many.
 const NATS_PER_NODE: f64 = 1.2;
@@ -27,12 +30,15 @@ const MOST_RIVALS: usize = 3;
 const FEW_ROWS: usize = 256;
 /// Equations of the search's front that are finished beside its finalists.
 const FRONT: usize = 6;
-/// Simplifying can bring constants together that then round, and the other way about.
-const PASSES: usize = 3;
+/// A form is fitted on all the rows until a step could gain fewer nats than this.
+const FORM_NEGLIGIBLE: f64 = 1e-16;
+const FORM_STEPS: usize = 30;
 
 pub(crate) struct Finisher<'a> {
     data: &'a Dataset,
     options: &'a Options,
+    allowed: &'a Allowed,
+    units: Option<&'a Units>,
     /// The rows held out from the search and then those that it saw, in random order.
     sample: Dataset,
     held_out: Option<Dataset>,
@@ -54,7 +60,9 @@ struct Candidate {
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(data: &'a Dataset, options: &'a Options, held_out: &[usize], seen: &[usize], scale: Scale, deadline: Deadline<'a>) -> Self {
+    /// `rows` are those held out from the search, and those that it saw.
+    pub fn new(data: &'a Dataset, options: &'a Options, allowed: &'a Allowed, units: Option<&'a Units>, rows: (&[usize], &[usize]), scale: Scale, deadline: Deadline<'a>) -> Self {
+        let (held_out, seen) = rows;
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
         let input = |(name, &Interval { low, high }): (&String, _)| Input { name: name.clone(), low, high };
@@ -62,6 +70,8 @@ impl<'a> Finisher<'a> {
         Self {
             data,
             options,
+            allowed,
+            units,
             held_out: (!held_out.is_empty()).then(|| data.select(held_out)),
             least_variance: scale.arithmetic_variance(&sample),
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
@@ -73,63 +83,77 @@ impl<'a> Finisher<'a> {
     }
 
     /// The first finalist and a constant are finished whatever the time; the others if it allows.
-    pub fn model(&self, outcome: &Outcome) -> Model {
-        let is_exact = outcome.stop == Stop::Exact;
-        let finalists = &outcome.finalists[..if is_exact { 1 } else { outcome.finalists.len() }];
+    pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
+        let (is_exact, is_bounded) = (outcome.stop == Stop::Exact, self.options.max_size.is_some());
+        let finalists = &outcome.finalists[..outcome.finalists.len().min(if is_exact { 1 } else { usize::MAX })];
         let is_of_interest = |expr: &&Expr| !finalists.contains(expr) && expr.size() > 1 && !(is_exact && expr.size() > finalists[0].size());
         let others = outcome.front.iter().filter(is_of_interest).collect_vec();
-        let others = others.iter().copied().step_by(others.len().div_ceil(FRONT).max(1));
+        // Under a bound on size, any of them may be the best that is left.
+        let others = others.iter().copied().rev().step_by(if is_bounded { 1 } else { others.len().div_ceil(FRONT).max(1) });
 
-        let outliers = Misfit::of(&self.residuals(&finalists[0], &self.sample), 0, self.least_variance).outliers;
-        let inliers = self.sample.without(&outliers);
+        let outliers = finalists.first().map(|best| Misfit::of(&self.residuals(best, &self.sample), 0, self.least_variance).outliers);
+        let inliers = self.sample.without(outliers.as_deref().unwrap_or_default());
         let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
-        let unseen = self.held_out.as_ref().map(|held_out| held_out.without(&outliers));
+        let unseen = self.held_out.as_ref().map(|held_out| held_out.without(outliers.as_deref().unwrap_or_default()));
         let evidence = |data| Evidence { unseen: unseen.as_ref(), ..self.evidence(data) };
-        let (close, rough) = (evidence(if is_exact { &few } else { &inliers }), evidence(&few));
+        let close = evidence(if is_exact { &few } else { &inliers });
+        let rough = if is_bounded { close } else { evidence(&few) };
 
-        let constant = Expr::from(typical_size(inliers.target()));
+        let constant = Expr::from(median(inliers.target().iter().copied()) + f64::MIN_POSITIVE);
         let jobs = [(&constant, close)].into_iter().chain(finalists.iter().map(|expr| (expr, close))).chain(others.map(|expr| (expr, rough)));
-        let finish = |(index, (expr, evidence))| (index < 2 || self.deadline.reached().is_none()).then(|| (index, self.finish(expr, evidence)));
+        let finish = |(index, (expr, evidence))| match index {
+            1.. if outcome.is_final => Some((index, self.judged(Expr::clone(expr), Vec::new()))),
+            _ => (index < 2 || self.deadline.reached() != Some(Stop::OutOfTime)).then(|| (index, self.finish(expr, evidence))),
+        };
         let finished: Vec<_> = jobs.enumerate().par_bridge().filter_map(finish).collect();
         let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
-        let candidates = ranked.map(|(_, candidate)| candidate).collect_vec();
-        self.assemble(candidates, outcome.stop)
+        let is_allowed = |candidate: &Candidate| candidate.expr.size() <= self.allowed.max_size && self.allowed.permits(&candidate.expr);
+        let mut candidates = ranked.map(|(_, candidate)| candidate).filter(is_allowed).collect_vec();
+        candidates.retain(|candidate| candidate.length.is_finite() || candidate.expr.size() == 1);
+        self.assemble(candidates, outcome.stop, |best| if outcome.is_final { None } else { self.on_all_rows(best) }).ok_or(Error::Overflow)
+    }
+
+    /// The user's form keeps its shape and all its digits, and every row counts.
+    pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
+        let fitted = self.evidence(self.data).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
+        let values = fitted.template.values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect_vec();
+        let mut candidate = self.candidate(&fitted, &values);
+        let unused = (1..).map(|number| format!("c{number}")).filter(|name| !names.contains(name));
+        candidate.constants.iter_mut().zip(names.iter().cloned().chain(unused)).for_each(|(constant, name)| constant.name = name);
+        candidate.misfit.outliers.clear();
+        candidate.misfit.variance = mean(candidate.residuals.iter().map(|residual| residual * residual));
+        self.assemble(vec![candidate], stop, |_| None).ok_or(Error::UndefinedForm)
     }
 
     fn finish(&self, expr: &Expr, evidence: Evidence) -> Candidate {
-        let mut fitted = evidence.fit(&simplify(expr, &self.ranges));
-        for _ in 0..PASSES {
-            let constants = fitted.template.values.len();
-            fitted = evidence.make_exact(fitted);
-            if fitted.template.values.len() == constants {
-                break;
-            }
-            fitted = evidence.fit(&simplify(&fitted.expr(), &self.ranges));
-        }
+        let fitted = tidy_up(expr, &self.ranges, evidence);
         self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits))
     }
 
-    /// The equation with these `values` for its constants.
+    /// The equation with these rounded `values` for its constants.
     fn candidate(&self, fitted: &Fitted, values: &[f64]) -> Candidate {
-        let expr = fitted.template.with_values(values);
-        let constant = |(index, &value): (usize, &f64)| Constant {
+        let mut template = Template { values: values.to_vec(), ..fitted.template.clone() };
+        let units = self.units.map(|units| units.assign(&mut template)).unwrap_or_default();
+        let constant = |index: usize| Constant {
             name: format!("c{}", index + 1),
-            value,
-            standard_error: Some(fitted.standard_error(index)).filter(|error| error.is_finite()),
+            value: *fitted.template.values.get(index).unwrap_or(&template.values[index]),
+            standard_error: Some(if index < values.len() { fitted.standard_error(index) } else { 0.0 }).filter(|error| error.is_finite()),
+            unit: units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string())),
         };
+        self.judged(template.with_values(&template.values), (0..template.values.len()).map(constant).collect())
+    }
+
+    fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
         let residuals = self.residuals(&expr, &self.sample);
-        let misfit = Misfit::of(&residuals, values.len(), self.least_variance);
-        let is_wave = |node: &&Node<usize>| matches!(node, Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
-        let waves = Tape::of(&expr).nodes().iter().filter(is_wave).count();
-        let length = misfit.nats + price_of_exact_numbers(&expr) + NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64;
-        Candidate { constants: fitted.template.values.iter().enumerate().map(constant).collect(), expr, residuals, misfit, length }
+        let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
+        Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
     }
 
     /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
-    fn assemble(&self, candidates: Vec<Candidate>, stop: Stop) -> Model {
+    fn assemble(&self, candidates: Vec<Candidate>, stop: Stop, refine: impl Fn(&Candidate) -> Option<(Equation, usize)>) -> Option<Model> {
         let mut scored = candidates.into_iter().unique_by(|candidate| candidate.expr.clone()).filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
-        let (equation, best) = scored.next().expect("a constant has a value on every row");
-        let (equation, outliers) = self.on_all_rows(&best).unwrap_or((equation, best.misfit.outliers.len()));
+        let (equation, best) = scored.next()?;
+        let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
         let (chosen, mut rivals) = (equation.expr.clone(), 0);
         let mut kept = vec![(equation, best.misfit.variance)];
         for (mut equation, candidate) in scored {
@@ -153,7 +177,7 @@ impl<'a> Finisher<'a> {
             nets: 0,
             options: self.options.clone(),
         };
-        Model { chosen: front.iter().position(|equation| equation.expr == chosen).unwrap_or(0), front, columns: self.columns.clone(), run }
+        Some(Model { chosen: front.iter().position(|equation| equation.expr == chosen)?, front, columns: self.columns.clone(), run })
     }
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
@@ -190,12 +214,19 @@ impl<'a> Finisher<'a> {
     }
 
     fn evidence<'b>(&'b self, data: &'b Dataset) -> Evidence<'b> {
-        Evidence { data, unseen: None, scale: self.scale, least_variance: self.least_variance, deadline: self.deadline }
+        Evidence { data, unseen: None, scale: self.scale, least_variance: self.least_variance, allowed: self.allowed, deadline: self.deadline }
     }
 
     fn residuals(&self, expr: &Expr, data: &Dataset) -> Vec<f64> {
         self.scale.residuals(data, &expr.evaluate(data.columns(), data.rows()))
     }
+}
+
+/// The nats that it takes to write an equation down, apart from the digits of its decimals.
+pub fn description_length(expr: &Expr) -> f64 {
+    let is_wave = |node: &&Node<usize>| matches!(node, Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
+    let waves = Tape::of(expr).nodes().iter().filter(is_wave).count();
+    NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64 + price_of_exact_numbers(expr)
 }
 
 /// R² and the root mean square error, both weighted, if they are finite.

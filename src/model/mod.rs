@@ -4,7 +4,9 @@ mod equation;
 mod export;
 mod finish;
 mod json;
+mod plot;
 mod predict;
+mod report;
 mod text;
 
 use std::sync::Arc;
@@ -13,7 +15,8 @@ use serde::{Deserialize, Serialize};
 
 pub use equation::{Constant, Equation};
 pub use export::Language;
-pub(crate) use finish::Finisher;
+pub(crate) use finish::{Finisher, description_length};
+pub(crate) use json::write_atomically;
 pub use predict::Coverage;
 
 use crate::{Error, Options, Stop};

@@ -71,17 +71,19 @@ pub(super) fn r2_text(r2: f64) -> String {
 impl fmt::Display for Constant {
     /// `9.81 ± 0.02`: the digits that the error supports, and two of an error that opens with a one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = self.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
         let Some(error) = self.standard_error.filter(|error| error.is_normal()) else {
-            return write!(f, "{} (not determined by the data)", Number::decimal(self.value));
+            let doubt = if self.standard_error.is_none() { " (not determined by the data)" } else { "" };
+            return write!(f, "{}{unit}{doubt}", Number::decimal(self.value));
         };
         let last = (error / 2.0).log10().floor() as i32;
         let first = self.value.abs().max(error).log10().floor() as i32;
         if (-4..6).contains(&first) && last <= 0 {
             let decimals = -last as usize;
-            return write!(f, "{:.decimals$} ± {error:.decimals$}", self.value);
+            return write!(f, "{:.decimals$} ± {error:.decimals$}{unit}", self.value);
         }
-        let (decimals, unit) = ((first - last).max(0) as usize, 10f64.powi(first));
-        write!(f, "({:.decimals$} ± {:.decimals$})e{first}", self.value / unit, error / unit)
+        let (decimals, power) = ((first - last).max(0) as usize, 10f64.powi(first));
+        write!(f, "({:.decimals$} ± {:.decimals$})e{first}{unit}", self.value / power, error / power)
     }
 }
 
@@ -91,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_constant_shows_the_digits_that_its_error_supports() {
-        let shown = |value, error| Constant { name: String::new(), value, standard_error: Some(error) }.to_string();
+        let shown = |value, error| Constant { name: String::new(), value, standard_error: Some(error), unit: None }.to_string();
         assert_eq!(shown(9.8123, 0.0213), "9.81 ± 0.02");
         assert_eq!(shown(365.512, 0.134), "365.51 ± 0.13");
         assert_eq!(shown(6.67431e-11, 4e-15), "(6.6743 ± 0.0004)e-11");

@@ -1,7 +1,11 @@
 //! Where tensors live, and the threads that work on them.
 
+use std::ffi::CStr;
+
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use tch::{Kind, Tensor};
+
+use crate::{DeviceChoice, Error};
 
 /// A processor that holds tensors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,9 +14,21 @@ pub struct Device(tch::Device);
 impl Device {
     pub const CPU: Self = Self(tch::Device::Cpu);
 
+    pub fn new(choice: DeviceChoice) -> Result<Self, Error> {
+        match choice {
+            DeviceChoice::Auto | DeviceChoice::Cpu => Ok(Self::CPU),
+            DeviceChoice::Cuda => load_cuda().map(|()| Self(tch::Device::Cuda(0))).map_err(Error::NoCuda),
+        }
+    }
+
     /// Nets times rows in one batch. Fewer spend their time on calls, and more leave the cache.
     pub(super) fn batch_area(self) -> usize {
-        12_288
+        if self == Self::CPU { 12_288 } else { 1 << 20 }
+    }
+
+    /// A GPU takes all the starts of the layered network at once.
+    pub fn starts_per_batch(self, on_cpu: usize) -> usize {
+        if self == Self::CPU { on_cpu } else { usize::MAX }
     }
 
     pub(super) fn values(self, values: &[f64]) -> Tensor {
@@ -27,6 +43,19 @@ impl Device {
     pub(super) fn zeros(self, shape: &[i64]) -> Tensor {
         Tensor::zeros(shape, (Kind::Double, self.0))
     }
+}
+
+/// The program links only the CPU part of libtorch, so that one build serves hosts without a GPU.
+/// The rest must be loaded before libtorch's first backward pass, or CUDA stays hidden for good.
+fn load_cuda() -> Result<(), String> {
+    // SAFETY: the name is a C string, and `dlerror` gives one after a failure.
+    unsafe {
+        if libc::dlopen(c"libtorch_cuda.so".as_ptr(), libc::RTLD_NOW).is_null() {
+            let reason = CStr::from_ptr(libc::dlerror()).to_string_lossy();
+            return Err(format!("{reason}; add the lib folder of a full PyTorch 2.11.0 to LD_LIBRARY_PATH"));
+        }
+    }
+    tch::Cuda::is_available().then_some(()).ok_or_else(|| "no device was found, or a fit on the CPU came first".to_owned())
 }
 
 /// A tensor's elements, in row-major order.

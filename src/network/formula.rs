@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
+use itertools::Itertools;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use tch::Tensor;
@@ -13,12 +14,14 @@ use super::levenberg::{LeastSquares, Solver};
 use super::target::Target;
 use crate::data::Dataset;
 use crate::expr::{Expr, Function, Node, Tape};
+use crate::monitor::Deadline;
 use crate::noise::Scale;
 
 /// Rows differentiated at a time, so that memory does not grow with the table.
 const CHUNK: usize = 4096;
 /// A start that is already near the minimum wants a Gauss-Newton step.
 const FIRST_DAMPING: f64 = 1e-10;
+const FAR_DAMPING: f64 = 1e-2;
 /// With this much damping, no step that is long enough to matter lowers the loss.
 const HOPELESS_DAMPING: f64 = 1e6;
 
@@ -55,6 +58,17 @@ pub fn refit(
     }
     let curvature = read(&solver).view((0, 0), (width, width)).into_owned();
     Refit { constants: to_host(solver.numbers()), loss: solver.losses()[0], curvature }
+}
+
+/// Trains all the `starts` side by side, and returns where they got to, best first.
+pub fn refit_many(template: &Expr, starts: &[Vec<f64>], (data, scale): (&Dataset, Scale), steps: usize, deadline: Deadline) -> Vec<Vec<f64>> {
+    let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]);
+    let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
+    let mut solver = Solver::new(Formula { tape: Tape::of(template), data, scale }, numbers.copy(), numbers.zeros_like(), dampings);
+    (0..steps).take_while(|_| deadline.reached().is_none()).for_each(|_| solver.step());
+    let numbers = to_host::<f64>(solver.numbers());
+    let ranked = numbers.chunks(starts[0].len()).zip(solver.losses()).sorted_by(|a, b| a.1.total_cmp(&b.1));
+    ranked.map(|(numbers, _)| numbers.to_vec()).collect()
 }
 
 /// What an undamped step would gain if the problem were linear.

@@ -4,9 +4,10 @@
 
 mod device;
 mod formula;
+pub mod layered;
 mod levenberg;
 pub mod sparse;
 mod target;
 
 pub use device::{Device, thread_pool};
-pub use formula::refit;
+pub use formula::{refit, refit_many};

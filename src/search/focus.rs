@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::chance::Chance;
+use crate::chance::Chance;
 use super::sample::Sample;
 use crate::residuals::Residuals;
 

@@ -4,7 +4,6 @@
 //! is the same at any thread count, unless the clock ends the search.
 
 mod atoms;
-mod chance;
 mod expedition;
 mod focus;
 mod growth;
@@ -27,68 +26,67 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub use chance::Chance;
 use expedition::{Expedition, Findings, Plan};
 use focus::Focus;
-use judge::Judge;
+use judge::{Contender, Judge};
 use palette::Palette;
 use pool::MAX_COST;
 use sample::Sample;
 use seeds::Recipe;
 
+use crate::allowed::Allowed;
+use crate::chance::Chance;
 use crate::data::Dataset;
-use crate::expr::Expr;
 use crate::monitor::{Deadline, Stop};
 use crate::network::Device;
 use crate::network::sparse::Net;
 use crate::noise::Scale;
 use crate::residuals::{self, Residuals};
+use crate::task::{Outcome, Task};
 
 const MAX_DEPTH: usize = 5;
+/// A net may cost this much more than the largest allowed size, since weights of one go unwritten.
+const SIZE_SLACK: f64 = 2.0;
 /// The caps on a parent's cost that expeditions take in turn, as multiples of the usual cost of a law.
 const CAPS: [f64; 5] = [1.5, 2.2, 1.0, 1.5, 3.0];
 
 /// An exact net within this multiple of the usual cost is taken to be the law.
 const SHORT: f64 = 1.3;
 
-/// What a search hands on, in the table's own units.
-pub struct Outcome {
-    /// The likeliest equations, best first; never empty.
-    pub finalists: Vec<Expr>,
-    /// Size against error, smallest first.
-    pub front: Vec<Expr>,
-    pub scale: Scale,
-    pub stop: Stop,
-}
-
 /// What stays the same throughout a search.
 #[derive(Clone, Copy)]
 struct Setting<'a> {
     sample: &'a Sample,
+    allowed: &'a Allowed,
     device: Device,
     deadline: Deadline<'a>,
 }
 
 impl Setting<'_> {
     /// The net in tidy form, if it may be trained.
-    fn admissible(&self, net: Net) -> Option<Net> {
-        let net = net.tidy(&self.sample.is_signed);
+    fn admissible(&self, mut net: Net) -> Option<Net> {
+        let Self { sample, allowed, .. } = self;
+        if allowed.exponent_step > 0.0 {
+            net.fix_exponents(allowed.exponent_step);
+        }
+        let net = net.tidy(&sample.is_signed);
         let is_finite = net.all_terms().iter().all(|term| term.weight.is_finite());
-        (is_finite && !net.terms.is_empty() && net.depth() <= MAX_DEPTH && net.cost() < MAX_COST).then_some(net)
+        let is_small = !net.terms.is_empty() && net.depth() <= MAX_DEPTH && net.cost() < MAX_COST.min(allowed.max_size as f64 + SIZE_SLACK);
+        (is_finite && is_small && (allowed.is_everything() || allowed.permits(&sample.extract(&net)))).then_some(net)
     }
 }
 
-/// Searches `data`, whose rows are in random order. The expeditions end at `deadline`, and the
-/// judge at `last_deadline`.
-pub fn search(data: Dataset, seed: u64, device: Device, deadline: Deadline, last_deadline: Deadline) -> Outcome {
-    let sample = Sample::new(data);
-    let setting = Setting { sample: &sample, device, deadline };
-    let judge = Judge::new(Setting { deadline: last_deadline, ..setting });
-    let mut search = Search { setting, seed, judge, goal_cost: MAX_COST, work: 0, work_at_last_gain: 0 };
+pub fn search(task: &Task) -> Outcome {
+    let sample = Sample::new(task.data.clone());
+    let setting = Setting { sample: &sample, allowed: task.allowed, device: task.device, deadline: task.deadline };
+    let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting });
+    let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect();
+    let mut search = Search { setting, seed: task.options.seed, guesses, judge, goal_cost: MAX_COST, work: 0, work_at_last_gain: 0 };
     let stop = search.run();
     let Judge { finalists, front, scale, .. } = search.judge;
-    let extract = |contenders: Vec<judge::Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect();
-    Outcome { finalists: extract(finalists), front: extract(front), scale: scale.times(sample.target_unit), stop }
+    let extract = |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
+    let (finalists, front) = (extract(finalists), [extract(front), task.guesses.clone()].concat());
+    Outcome { finalists, front, scale: scale.times(sample.target_unit), stop, is_final: false }
 }
 
 /// Few laws in this many columns cost more.
@@ -99,6 +97,7 @@ fn usual_cost(columns: usize) -> f64 {
 struct Search<'a> {
     setting: Setting<'a>,
     seed: u64,
+    guesses: Vec<Net>,
     judge: Judge<'a>,
     /// Once a long exact net is known, only a cheaper one is of interest.
     goal_cost: f64,
@@ -110,6 +109,10 @@ impl Search<'_> {
     fn run(&mut self) -> Stop {
         if self.setting.sample.informative.is_empty() {
             return Stop::Stalled;
+        }
+        self.judge.review(self.guesses.clone());
+        if self.judge.is_exact() {
+            return Stop::Exact;
         }
         let mut first = 0;
         for wave in 0.. {
@@ -202,7 +205,7 @@ impl Search<'_> {
             cap: (CAPS[number % CAPS.len()] * usual_cost(columns)).min(48.0).min(self.goal_cost),
             exact_variance: judge.exact_variance,
             goal_cost: self.goal_cost.min(SHORT * usual_cost(columns)),
-            inherited: if number % 2 == 1 { known.to_vec() } else { Vec::new() },
+            inherited: if number % 2 == 1 || is_first { [&self.guesses, known].concat() } else { Vec::new() },
             known,
         };
         // At the noise floor, what is left to find is a shorter net.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use itertools::Itertools;
 
-use super::chance::Chance;
+use crate::chance::Chance;
 use super::sample::Sample;
 use crate::network::sparse::{Exponent, Power, Term};
 

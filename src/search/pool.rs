@@ -5,7 +5,7 @@ use std::collections::hash_map;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::chance::Chance;
+use crate::chance::Chance;
 use super::prune::snaps;
 use crate::network::sparse::{Net, Trained};
 

@@ -50,6 +50,11 @@ impl Sample {
         term.with_weight(weight)
     }
 
+    /// The net for an equation in the table's own units, if nets can express it.
+    pub fn net_of(&self, expr: &Expr) -> Option<Net> {
+        Some((Term::of(expr, &self.units)? * self.target_unit.recip()).into())
+    }
+
     /// The net's prediction of the target, in the table's own units.
     pub fn extract(&self, net: &Net) -> Expr {
         let scaled = Net::sum(net.terms.iter().map(|term| term.clone() * self.target_unit));

@@ -1,7 +1,11 @@
-//! Writes a net out as a plain expression.
+//! Converts between nets and plain expressions.
+
+use std::f64::consts::PI;
+
+use strum::IntoEnumIterator;
 
 use super::{Activation, Block, Exponent, Power, Term};
-use crate::expr::{Expr, Function, Number};
+use crate::expr::{Expr, Function, Node, Number};
 
 /// Fixed exponents arise from whole numbers by halving, so they are multiples of one over this.
 const FINEST_EXPONENT: i64 = 64;
@@ -9,7 +13,13 @@ const FINEST_EXPONENT: i64 = 64;
 impl Block {
     /// The block's value in the table's own units, where the net saw column `j` divided by `units[j]`.
     pub fn extract(&self, units: &[f64], is_signed: &[bool]) -> Expr {
-        let sum: Expr = self.terms.iter().map(|term| term.extract(units, is_signed)).sum();
+        let mut sum: Expr = self.terms.iter().map(|term| term.extract(units, is_signed)).sum();
+        // A phase is given within a quarter turn of zero.
+        if let (Activation::Sin | Activation::Cos, Some(phase)) = (self.activation, sum.terms()[0].as_number()) {
+            let half_turns = (phase.value() / PI).round();
+            sum = sum - half_turns * PI;
+            return sum.call(self.activation.function().expect("waves are functions")) * if half_turns % 2.0 == 0.0 { 1 } else { -1 };
+        }
         match (self.activation, self.activation.function()) {
             (Activation::Expm1, _) => sum.call(Function::Exp) - 1,
             (Activation::Log1p, _) => (sum + 1).call(Function::Log),
@@ -38,6 +48,35 @@ impl Activation {
 }
 
 impl Term {
+    /// The inverse of [`Block::extract`]. Decimal exponents are trained, and exact ones fixed.
+    pub fn of(expr: &Expr, units: &[f64]) -> Option<Self> {
+        let of = |operand: &Expr| Self::of(operand, units);
+        if let Some(value) = expr.constant_value() {
+            return Some(value.into());
+        }
+        Some(match expr.node() {
+            Node::Variable(column) => Self::column(*column) * units[*column],
+            Node::Sum(terms) => terms.iter().map(of).sum::<Option<_>>()?,
+            Node::Product(factors) => factors.iter().map(of).product::<Option<_>>()?,
+            Node::Power([base, exponent]) => match exponent.as_number() {
+                Some(number) => of(base)?.raised(Exponent { value: number.value(), is_trained: matches!(number, Number::Decimal(_)) }),
+                None => (of(exponent)? * of(&base.call(Function::Log))?).apply(Activation::Exp),
+            },
+            Node::Call(function, [argument]) => {
+                let u = of(argument)?;
+                let size = u.factors.is_empty().then(|| u.clone().pow(2.0).pow(0.5));
+                match function {
+                    Function::Tan => u.clone().apply(Activation::Sin) * u.apply(Activation::Cos).pow(-1.0),
+                    Function::Sinh => u.clone().apply(Activation::Exp) * 0.5 + (u * -1.0).apply(Activation::Exp) * -0.5,
+                    Function::Abs => size?,
+                    Function::Sign => u * size?.pow(-1.0),
+                    _ => u.apply(Activation::iter().find(|activation| activation.function() == Some(*function))?),
+                }
+            }
+            Node::Number(_) | Node::Pi => unreachable!("constants were handled above"),
+        })
+    }
+
     fn extract(&self, units: &[f64], is_signed: &[bool]) -> Expr {
         let powers = self.powers.iter().map(|power| power.extract(units[power.column], is_signed[power.column]));
         let factors = self.factors.iter().map(|factor| factor.block.extract(units, is_signed).pow(factor.exponent.number()));

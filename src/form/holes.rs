@@ -1,0 +1,147 @@
+//! Searches for the parts of a form that are marked `?`.
+//!
+//! With all else held, each row says what a hole's value should be, and how much that matters. The
+//! ordinary search fits those values; then all the constants are fitted together, and it goes round.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::Form;
+use super::starts::best_constants;
+use crate::algebra::{Evidence, Fitted, Interval, Role, Template, tidy_up};
+use crate::data::Dataset;
+use crate::expr::Expr;
+use crate::model::description_length;
+use crate::noise::{Misfit, Scale};
+use crate::search::search;
+use crate::stats::{standard_deviation, typical_size};
+use crate::task::Task;
+use crate::{Stop, stats};
+
+/// Searches in a row that may bring nothing better, for each hole.
+const PATIENCE: usize = 2;
+/// The share of the time that is left which one search may take.
+const SHARE: f64 = 0.4;
+const NEWTON_STEPS: usize = 20;
+const REFIT_ROWS: usize = 2000;
+
+/// The form's constants and the parts in its holes.
+#[derive(Clone)]
+struct Filling {
+    values: Vec<f64>,
+    parts: Vec<Expr>,
+    length: f64,
+    is_exact: bool,
+}
+
+pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
+    let rows = task.data.head(REFIT_ROWS);
+    let evidence = Evidence::of(&rows, scale, task.allowed, task.last_deadline);
+    let lines = form.holes.iter().map(|columns| parabola(columns, &rows)).collect_vec();
+    let first = form.template(&vec![1.0; form.names.len()], &lines);
+    let starts = form.starts.iter().copied().pad_using(first.values.len(), |_| None).collect_vec();
+    let first = best_constants(first, &starts, &task.side_task(rows.clone(), 0.1), scale);
+    let mut best = Filling::new(form, &lines, &evidence.fit_template(first, 0, 0.0), evidence);
+
+    let mut idle = 0;
+    for (hole, columns) in form.holes.iter().enumerate().cycle() {
+        if best.is_exact || idle == PATIENCE * form.holes.len() || task.deadline.reached().is_some() {
+            break;
+        }
+        let Some(wanted) = best.wanted_values(form, hole, &task.data) else { break };
+        let options = crate::Options { seed: task.options.seed.wrapping_add(idle as u64), ..task.options.clone() };
+        let outcome = search(&Task { options: &options, ..task.side_task(wanted, SHARE) });
+        let try_part = |part: &Expr| {
+            let mut trial = best.clone();
+            trial.parts[hole] = part.substitute(|index| Expr::variable(columns[index]));
+            trial.refitted(form, evidence)
+        };
+        let trials: Vec<_> = outcome.finalists.par_iter().chain(&outcome.front).map(try_part).collect();
+        let closest = trials.into_iter().sorted_by(|a, b| a.length.total_cmp(&b.length)).take(3);
+        let tidied = closest.map(|trial| trial.tidied(form, hole, evidence)).min_by(|a, b| a.length.total_cmp(&b.length));
+        let better = tidied.filter(|trial| trial.length < best.length - 1.0);
+        idle = if better.is_some() { 0 } else { idle + 1 };
+        best = better.unwrap_or(best);
+    }
+    let stop = if best.is_exact { Stop::Exact } else { task.deadline.reached().unwrap_or(Stop::Stalled) };
+    (form.template(&best.values, &best.parts), stop)
+}
+
+/// A first part that can bend a little in each column.
+fn parabola(columns: &[usize], data: &Dataset) -> Expr {
+    let terms = columns.iter().take(12).cartesian_product([1, 2]).map(|(&column, power)| {
+        Expr::variable(column).pow(power) * (0.01 * typical_size(&data.columns()[column]).powi(-power as i32))
+    });
+    terms.sum::<Expr>() + 0.5
+}
+
+impl Filling {
+    /// From a fit of the form with `parts` in its holes.
+    fn new(form: &Form, parts: &[Expr], fitted: &Fitted, evidence: Evidence) -> Self {
+        let (values, mut rest) = fitted.template.values.split_at(form.names.len());
+        let refitted = |part: &Expr| {
+            let template = Template::open(part, form.columns);
+            template.with_values(rest.split_off(..template.values.len()).expect("each decimal was opened"))
+        };
+        let parts = parts.iter().map(refitted).collect_vec();
+        let (rows, numbers) = (evidence.data.rows(), fitted.template.values.len());
+        let nats = Misfit::nats(rows, numbers, (fitted.loss / rows.saturating_sub(numbers).max(1) as f64).max(evidence.least_variance));
+        let is_permitted = numbers < rows && parts.iter().all(|part| evidence.allowed.permits(part)) && fitted.expr().size() <= evidence.allowed.max_size;
+        let length = if is_permitted { nats + parts.iter().map(description_length).sum::<f64>() } else { f64::INFINITY };
+        Self { values: values.to_vec(), parts, length, is_exact: is_permitted && evidence.is_exact(fitted) }
+    }
+
+    fn refitted(&self, form: &Form, evidence: Evidence) -> Self {
+        Self::new(form, &self.parts, &evidence.fit_template(form.template(&self.values, &self.parts), 40, 1e-3), evidence)
+    }
+
+    /// Simplifies one part and rounds its constants, against the values that its hole should have.
+    fn tidied(mut self, form: &Form, hole: usize, evidence: Evidence) -> Self {
+        if let Some(wanted) = self.wanted_values(form, hole, evidence.data) {
+            let columns = &form.holes[hole];
+            let own = self.parts[hole].substitute(|index| Expr::variable(columns.iter().position(|&column| column == index).unwrap_or(0)));
+            let ranges = wanted.columns().iter().map(|column| Interval::around(column)).collect_vec();
+            let scale = Scale::Absolute { unit: typical_size(wanted.target()) };
+            let mut own_evidence = Evidence::of(&wanted, scale, evidence.allowed, evidence.deadline);
+            // Solving for a hole's values loses a few digits.
+            own_evidence.least_variance *= 1e4;
+            self.parts[hole] = tidy_up(&own, &ranges, own_evidence).expr().substitute(|index| Expr::variable(columns[index]));
+        }
+        self.refitted(form, evidence)
+    }
+
+    /// The hole's columns, with the value that would make each row exact as the target, weighted by
+    /// how much that value matters. Found by Newton's method from the present part.
+    fn wanted_values(&self, form: &Form, hole: usize, data: &Dataset) -> Option<Dataset> {
+        let with_part = |part: Expr| {
+            let mut parts = self.parts.clone();
+            parts[hole] = part;
+            let first_hole = form.columns + self.values.len();
+            let constants = Template { expr: form.expr.clone(), columns: form.columns, values: Vec::new(), roles: Vec::<Role>::new() };
+            constants.close(|k| self.values.get(k).map_or_else(|| parts[form.columns + k - first_hole].clone(), |&value| value.into()))
+        };
+        let outer = with_part(Expr::variable(form.columns));
+        let at = |values: &[f64]| outer.evaluate(&data.columns().iter().map(Vec::as_slice).chain([values]).collect_vec(), data.rows());
+        let mut values = self.parts[hole].evaluate(data.columns(), data.rows());
+        let (mut predicted, mut slopes, mut reach) = (at(&values), Vec::new(), vec![1.0; data.rows()]);
+        for _ in 0..NEWTON_STEPS {
+            let nudge = 1e-6 * typical_size(&values);
+            slopes = at(&values.iter().map(|value| value + nudge).collect_vec()).iter().zip(&predicted).map(|(b, a)| (b - a) / nudge).collect();
+            let trial = (0..data.rows()).map(|row| values[row] + reach[row] * (data.target()[row] - predicted[row]) / slopes[row]).collect_vec();
+            for (row, new) in at(&trial).into_iter().enumerate() {
+                if (new - data.target()[row]).abs() <= (predicted[row] - data.target()[row]).abs() && trial[row].is_finite() {
+                    (values[row], predicted[row], reach[row]) = (trial[row], new, 1.0);
+                } else {
+                    reach[row] /= 4.0;
+                }
+            }
+        }
+        let tolerance = 1e-6 * standard_deviation(data.target()) + 1e-12 * stats::typical_size(data.target());
+        let is_solved = |&row: &usize| (predicted[row] - data.target()[row]).abs() <= tolerance && slopes[row].is_normal();
+        let solved = (0..data.rows()).filter(is_solved).collect_vec();
+        let pick = |all: &[f64]| solved.iter().map(|&row| all[row]).collect_vec();
+        let inputs = form.holes[hole].iter().map(|&column| (&data.names()[column], pick(&data.columns()[column])));
+        let sigma = solved.iter().map(|&row| (data.trust_in(row) * slopes[row]).abs().recip()).collect_vec();
+        Dataset::new(inputs, ("?", pick(&values))).and_then(|wanted| wanted.with_sigma(&sigma)).ok()
+    }
+}

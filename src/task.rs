@@ -1,0 +1,41 @@
+//! What every method of search is given, and what it hands on.
+
+use crate::allowed::Allowed;
+use crate::expr::Expr;
+use crate::monitor::{Deadline, Stop};
+use crate::network::Device;
+use crate::noise::Scale;
+use crate::{Dataset, Options};
+
+pub struct Task<'a> {
+    /// A sample of the table, in random order.
+    pub data: Dataset,
+    pub options: &'a Options,
+    pub allowed: &'a Allowed,
+    pub device: Device,
+    /// Equations to start from.
+    pub guesses: Vec<Expr>,
+    /// When to stop looking, and when to have ranked what was found.
+    pub deadline: Deadline<'a>,
+    pub last_deadline: Deadline<'a>,
+}
+
+impl Task<'_> {
+    /// A search on other data that serves this one, within a share of the time that is left.
+    pub fn side_task(&self, data: Dataset, share: f64) -> Self {
+        let deadlines = [0.95 * share, share].map(|share| self.deadline.share(share));
+        Self { data, guesses: Vec::new(), deadline: deadlines[0], last_deadline: deadlines[1], ..*self }
+    }
+}
+
+/// Equations in the table's own units.
+pub struct Outcome {
+    /// The likeliest, best first.
+    pub finalists: Vec<Expr>,
+    /// Size against error, smallest first.
+    pub front: Vec<Expr>,
+    pub scale: Scale,
+    pub stop: Stop,
+    /// Whether the equations are to be printed as they are, with no refitting.
+    pub is_final: bool,
+}
