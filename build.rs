@@ -3,7 +3,8 @@
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
     // Unset under `cargo lint`, which links nothing.
-    if let Ok(libtorch) = std::env::var("DEP_TCH_LIBTORCH_LIB") {
-        println!("cargo:rustc-link-arg=-Wl,--enable-new-dtags,-rpath,{libtorch}");
-    }
+    let Ok(libtorch) = std::env::var("DEP_TCH_LIBTORCH_LIB") else { return };
+    let is_wheel = std::env::var_os("CARGO_FEATURE_PYTHON").is_some();
+    let path = if is_wheel { "$ORIGIN/../torch/lib" } else { &libtorch };
+    println!("cargo:rustc-link-arg=-Wl,--enable-new-dtags,-rpath,{path}");
 }

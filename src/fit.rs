@@ -2,14 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
+use ordered_float::OrderedFloat;
+
 use crate::allowed::Allowed;
 use crate::chance::Chance;
 use crate::expr::{Expr, parse};
 use crate::form::Form;
-use crate::model::{Finisher, Model};
+use crate::model::{Finisher, Model, Quality, Run};
 use crate::monitor::{Deadline, Monitor};
 use crate::network::{Device, thread_pool};
-use crate::task::Task;
+use crate::noise::Scale;
+use crate::task::{Outcome, Task};
 use crate::units::Units;
 use crate::{Dataset, Error, Method, Options, layered, search};
 
@@ -39,6 +43,9 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
 
     let searches = form.as_ref().is_none_or(Form::has_holes);
+    // In a small table, copies of a row must not pass for evidence of a longer equation.
+    let distinct = (form.is_none() && data.rows() < ROWS_TO_SPARE).then(|| data.distinct());
+    let (rows_used, data) = (data.rows(), distinct.as_ref().unwrap_or(data));
     let held_out = if searches && data.rows() >= ROWS_TO_SPARE { (data.rows() / 10).min(MOST_HELD_OUT) } else { 0 };
     let rows = Chance::new(options.seed, 0).indices(data.rows(), held_out + SEARCH_ROWS);
     let (held_out, seen) = rows.split_at(held_out);
@@ -60,7 +67,38 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
         };
         finisher(outcome.scale).model(&outcome)
     })?;
-    Ok(model.with_effort(start.elapsed().as_secs_f64(), monitor.nets()))
+    Ok(model.with_effort(rows_used, start.elapsed().as_secs_f64(), monitor.nets()))
+}
+
+/// One model from several fits of the same `data`, such as those of other seeds on other machines.
+pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
+    let is_of_data = |model: &Model| model.inputs().iter().map(|input| &input.name).eq(data.names());
+    let rank = |model: &&Model| match model.equation() {
+        equation if equation.quality() == Quality::Exact => (false, OrderedFloat(equation.size() as f64)),
+        equation => (true, OrderedFloat(equation.rmse())),
+    };
+    let ranked = models.iter().sorted_by_key(rank).collect_vec();
+    let Some(&best) = ranked.first().filter(|_| models.iter().all(is_of_data)) else {
+        return Err(Error::Conflict("merging takes at least one model, and only models of this data"));
+    };
+    let Run { options, stop, .. } = best.run();
+    if options.form.is_some() {
+        return Ok(best.clone());
+    }
+    let (allowed, units, monitor) = (Allowed::new(options)?, Units::new(&options.unit, data)?, Monitor::default());
+    let deadline = Deadline { monitor: &monitor, end: Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9)) };
+    let merged = thread_pool(options.threads)?.install(|| {
+        // Each fit held out other rows, so none are unseen.
+        let rows = Chance::new(0, 0).indices(data.rows(), SEARCH_ROWS);
+        let sample = data.select(&rows);
+        let scale = Scale::likeliest(&sample, &best.equation().values(sample.columns(), sample.rows()));
+        let finalists = ranked.iter().map(|model| model.equation().expr.clone()).unique().collect();
+        let front = models.iter().flat_map(Model::front).map(|equation| equation.expr.clone()).unique().sorted_by_key(Expr::size).collect();
+        let outcome = Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit };
+        Finisher::new(data, options, &allowed, units.as_ref(), (&[], &rows), scale, deadline).model(&outcome)
+    })?;
+    let runs = models.iter().map(Model::run);
+    Ok(merged.with_effort(data.rows(), runs.clone().map(|run| run.seconds).sum(), runs.map(|run| run.nets).sum()))
 }
 
 /// A name that is not a column is a constant that starts at one.

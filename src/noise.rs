@@ -160,8 +160,28 @@ impl Misfit {
             }
         }
         let (nats, variance, count) = best;
-        Self { nats, variance, outliers: order[..count].iter().copied().sorted().collect() }
+        Self { nats: nats.min(Self::nats(rows, numbers, heavy_tailed_variance(residuals).max(least_variance))), variance, outliers: order[..count].iter().copied().sorted().collect() }
     }
+}
+
+/// The variance of Gaussian residuals that would take as many nats as these do under a Cauchy
+/// distribution, with a surcharge. Rounded inputs give such tails, and a term that only mends the
+/// largest residuals must not pay.
+fn heavy_tailed_variance(residuals: &[f64]) -> f64 {
+    // Per row: log π for the Cauchy density, less the Gaussian's log sqrt(2πe).
+    const OFFSET: f64 = -0.274;
+    const SURCHARGE: f64 = 0.4;
+    let width = typical_size(residuals);
+    let tails = mean(residuals.iter().map(|residual| (1.0 + (residual / width).powi(2)).ln()));
+    (width * (tails + OFFSET + SURCHARGE).exp()).powi(2)
+}
+
+/// What a node is worth in nats, beyond its usual price, where much is left unexplained. There is
+/// then no law to find, and on a large table every term would pay for itself by a hair.
+pub fn price_of_clutter(rows: usize, unexplained_share: f64) -> f64 {
+    // Measured on sixteen real and synthetic regression tables.
+    const CLUTTER: f64 = 0.002;
+    CLUTTER * rows as f64 * unexplained_share.min(0.5).powi(2)
 }
 
 #[cfg(test)]

@@ -45,6 +45,9 @@ impl Quadratic {
 
     pub fn pin(&mut self, index: usize, value: f64) {
         let spread = self.spread(index);
+        if spread == 0.0 {
+            return;
+        }
         let direction = self.root.row(index).transpose() / spread;
         let response = &self.root * &direction;
         self.best.axpy((value - self.best[index]) / spread, &response, 1.0);

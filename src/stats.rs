@@ -31,3 +31,12 @@ pub fn standard_deviation(values: &[f64]) -> f64 {
     let centre = mean(values.iter().copied());
     mean(values.iter().map(|value| (value - centre).powi(2))).sqrt()
 }
+
+/// `value` to this many significant digits. No digits leave the nearest power of ten.
+pub fn to_digits(value: f64, digits: usize) -> f64 {
+    let text = match digits.checked_sub(1) {
+        Some(decimals) => format!("{value:.decimals$e}"),
+        None => format!("{}e{}", value.signum(), value.abs().log10().round()),
+    };
+    text.parse().unwrap_or(value)
+}

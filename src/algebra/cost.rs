@@ -1,5 +1,7 @@
 //! How much effort an expression takes to read. The cheapest form is the one a scientist would write.
 
+use std::f64::consts::FRAC_PI_2;
+
 use rustc_hash::FxHashMap;
 
 use crate::expr::{Expr, Function, Node, Number};
@@ -17,6 +19,10 @@ const PLAIN_POWER: f64 = -1.5;
 const POWER_OF_BRACKET: f64 = 0.8;
 /// Lets a bell curve show its centre all the same.
 const EXP_OF_SUM: f64 = 0.5;
+/// More than the minus sign that taking a half turn out may bring.
+const LARGE_PHASE: f64 = 1.5;
+/// `a*b/(a + b)` beats `b/(1 + b/a)`, while a correction such as `1 - v/c` stays.
+const NESTED_RECIPROCAL: f64 = 0.5;
 /// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
 const DIMENSIONLESS_ROOT: f64 = -2.5;
 
@@ -49,6 +55,8 @@ fn own_extra(expr: &Expr) -> f64 {
         (_, Node::Sum(terms)) if exponent.abs() == Number::HALF && is_one_plus_ratio(terms) => DIMENSIONLESS_ROOT,
         (_, Node::Sum(_)) if exponent.as_integer().is_some_and(|whole| whole > 1) => POWER_OF_BRACKET,
         (Node::Call(Function::Exp, [argument]), _) if argument.terms().len() > 1 => EXP_OF_SUM,
+        (Node::Call(Function::Sin | Function::Cos, [argument]), _) if has_large_phase(argument) => LARGE_PHASE,
+        (_, Node::Sum(terms)) if exponent == Number::MINUS_ONE && terms.iter().any(is_reciprocal) => NESTED_RECIPROCAL,
         _ => 0.0,
     }
 }
@@ -58,6 +66,16 @@ fn writing(number: Number) -> f64 {
         Number::Exact(above, below) => DIGIT * (above.abs().max(1) as f64 * below as f64).log10(),
         Number::Decimal(_) => DECIMAL + DIGIT * number.digits() as f64,
     }
+}
+
+fn has_large_phase(argument: &Expr) -> bool {
+    matches!(argument.terms()[0].as_number(), Some(Number::Decimal(phase)) if phase.0.abs() > FRAC_PI_2)
+}
+
+fn is_reciprocal(term: &Expr) -> bool {
+    let (coefficient, factors) = term.split_coefficient();
+    let divides = factors.iter().any(|factor| factor.split_exponent().1.is_negative());
+    divides && (factors.len() == 1 || !coefficient.is_negative())
 }
 
 fn is_one_plus_ratio(terms: &[Expr]) -> bool {

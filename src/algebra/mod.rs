@@ -18,11 +18,12 @@ pub use bounds::Interval;
 pub use naive::expand_fully;
 pub use round::{Evidence, Fitted};
 pub use template::Template;
-pub use tidy_values::{Role, price_of_exact_numbers, to_digits};
+pub use tidy_values::{Role, price_of_exact_numbers};
 
 use crate::Error;
 use crate::allowed::Allowed;
 use crate::expr::{Expr, Node, Number, Syntax, Tape, parse, readable_symbol};
+use crate::stats::to_digits;
 
 /// The nodes that the naive simplifier may pass through: a few seconds' work.
 pub const NAIVE_BUDGET: usize = 20_000_000;

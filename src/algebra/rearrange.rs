@@ -1,10 +1,12 @@
 //! The rules that range over all the operands of a sum or product.
 
+use std::f64::consts::PI;
+
 use itertools::Itertools;
 use num_integer::Integer;
 
 use super::bounds::Bounds;
-use crate::expr::{Expr, Node, Number};
+use crate::expr::{Expr, Function, Node, Number};
 
 /// An expansion with more terms than this never collapses into something short.
 const MOST_EXPANDED_TERMS: usize = 64;
@@ -155,6 +157,23 @@ pub fn split_root(expr: &Expr, bounds: &Bounds) -> Vec<Expr> {
     };
     let has_root = expr.factors().iter().any(|factor| factor.split_exponent().0.factors().len() > 1);
     Vec::from_iter(has_root.then(|| expr.factors().iter().map(split).product()))
+}
+
+/// Takes whole quarter turns out of an exact phase, and whole half turns out of a decimal one.
+pub fn shift_phase(expr: &Expr, _: &Bounds) -> Vec<Expr> {
+    let shifted = |wave: &Expr| {
+        let Node::Call(function @ (Function::Sin | Function::Cos), [argument]) = wave.node() else { return None };
+        let (quarters, shift) = argument.terms().iter().find_map(|term| match term.as_number() {
+            Some(Number::Decimal(phase)) => Some((2 * (phase.0 / PI).round() as i32 as i64, Expr::from((phase.0 / PI).round() * PI))),
+            _ => Some(((term.clone() * 2 / Expr::pi()).as_number()?.as_integer()?, term.clone())),
+        })?;
+        let turned = (quarters + i64::from(*function == Function::Cos)).rem_euclid(4);
+        let function = if turned % 2 == 0 { Function::Sin } else { Function::Cos };
+        (quarters.abs() < 1 << 20).then(|| (argument.clone() - shift).call(function) * if turned < 2 { 1 } else { -1 })
+    };
+    let factor = |factor: &Expr| shifted(factor.split_exponent().0).map_or(factor.clone(), |wave| wave.pow(factor.split_exponent().1));
+    let has_wave = expr.factors().iter().any(|factor| matches!(factor.split_exponent().0.node(), Node::Call(..)));
+    Vec::from_iter(has_wave.then(|| expr.factors().iter().map(factor).product()))
 }
 
 /// A decimal absorbs the exact constants beside it.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
 use super::template::Template;
-use super::tidy_values::{Role, TidyValue, tidy_values, to_digits, untidy_price};
+use super::tidy_values::{Role, TidyValue, tidy_values, untidy_price};
 use crate::allowed::Allowed;
 use crate::data::Dataset;
 use crate::expr::Expr;
@@ -16,6 +16,7 @@ use crate::monitor::{Deadline, Stop};
 use crate::network::refit;
 use crate::noise::Scale;
 use crate::quadratic::Quadratic;
+use crate::stats::to_digits;
 
 const MOST_STEPS: usize = 20;
 /// A fit is done when a further step could gain less than this many nats.
@@ -25,6 +26,8 @@ const LARGEST_LOSS: f64 = 8.0;
 /// What dropping a digit of a coefficient is worth, in nats. Exponents are round more often, and
 /// pay a digit's full price.
 const COEFFICIENT_DIGIT: f64 = 0.5;
+/// A single digit is rarely worth its error.
+const SECOND_DIGIT: f64 = 0.05;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;
 
@@ -43,6 +46,7 @@ pub struct Evidence<'a> {
 }
 
 /// An equation at its best constants.
+#[derive(Clone)]
 pub struct Fitted {
     pub template: Template,
     /// `None` if there are no constants, or the equation has no value on some row.
@@ -62,6 +66,22 @@ impl Fitted {
 
     fn nats(&self, extra_loss: f64) -> f64 {
         extra_loss / (2.0 * self.variance)
+    }
+
+    /// The nats of fit that pinning a constant is expected to lose.
+    fn price(&self, index: usize, value: f64) -> f64 {
+        self.quadratic.as_ref().map_or(0.0, |quadratic| self.nats(quadratic.price(index, value)))
+    }
+
+    /// The exact values of a constant that would shorten the description.
+    fn offers(&self, index: usize) -> impl Iterator<Item = Offer> {
+        let (value, role) = (self.template.values[index], self.template.roles[index]);
+        let untidy = untidy_price(value, self.standard_error(index), role);
+        self.quadratic.iter().flat_map(move |_| tidy_values(value, role)).filter_map(move |tidy| {
+            let (saving, lost) = (untidy - tidy.price, self.price(index, tidy.value));
+            let allowance = saving.min(LARGEST_LOSS);
+            (lost < allowance).then_some(Offer { index, tidy, allowance, gain: saving - lost })
+        })
     }
 }
 
@@ -96,65 +116,58 @@ impl<'a> Evidence<'a> {
 
     /// Makes constants exact one by one, the likeliest first.
     pub fn make_exact(&self, mut fitted: Fitted) -> Fitted {
-        let mut refused = Vec::new();
+        let (mut open, mut refused) = ((0..fitted.template.values.len()).collect_vec(), Vec::new());
         while refused.len() < MOST_REFUSALS && self.deadline.reached() != Some(Stop::OutOfTime) {
-            let Some(mut quadratic) = fitted.quadratic.clone() else { break };
-            let offers = (0..quadratic.best().len()).flat_map(|index| offers(&fitted, &quadratic, index));
-            let open = offers.filter(|offer| self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone())));
-            let Some(Offer { index, tidy, allowance, .. }) = open.max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
-            quadratic.pin(index, tidy.value);
-            let constant = |k: usize| if k == index { tidy.expr.clone() } else { quadratic.best()[k].into() };
-            let trial = self.fit(&fitted.template.close(constant));
-            if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial.expr()) {
+            let offers = open.iter().flat_map(|&index| fitted.offers(index));
+            let offers = offers.filter(|offer| self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone())));
+            let Some(Offer { index, tidy, allowance, .. }) = offers.max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
+            let trial = self.pinned(&fitted, index, tidy.value, &tidy.expr);
+            if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial) {
                 fitted = trial;
+                // A zero takes other constants away with it.
+                let left = fitted.template.expr.variables();
+                open.retain(|index| left.contains(&(fitted.template.columns + index)));
             } else {
                 refused.push((index, tidy.expr));
             }
         }
-        fitted
+        if open.len() == fitted.template.values.len() { fitted } else { self.fit(&fitted.expr()) }
     }
 
     /// The constants with the fewest digits that the data supports, and at most `max_digits`.
-    pub fn shorten(&self, fitted: &Fitted, max_digits: usize) -> Vec<f64> {
-        let (mut template, roles) = (fitted.template.clone(), &fitted.template.roles);
-        let longest = template.values.iter().map(|&value| to_digits(value, max_digits)).collect();
-        let Some(mut quadratic) = fitted.quadratic.clone() else { return longest };
-        let precision = |&index: &usize| OrderedFloat(template.values[index].abs() / quadratic.spread(index));
-        let order = (0..roles.len()).sorted_by_key(|index| (roles[*index] != Role::Exponent, precision(index)));
-        let mut loss = fitted.loss;
-        for index in order {
-            let digit = if roles[index] == Role::Exponent { LN_10 } else { COEFFICIENT_DIGIT };
-            let length = |&(value, digits): &(f64, usize)| fitted.nats(quadratic.price(index, value)) + digit * digits as f64;
-            let choices = (max_digits.min(1)..=max_digits).map(|digits| (to_digits(quadratic.best()[index], digits), digits));
-            for (value, digits) in choices.sorted_by(|a, b| length(a).total_cmp(&length(b)).then(a.1.cmp(&b.1))).collect_vec() {
-                let promised = loss + quadratic.price(index, value);
-                let (trial, followed, found) = self.pinned(&template, &quadratic, (index, value), promised + fitted.variance);
-                if fitted.nats(found - promised) < 1.0 || digits == max_digits {
-                    (template, quadratic, loss) = (trial, followed, found);
-                    break;
-                }
-            }
+    pub fn shorten(&self, original: &Fitted, max_digits: usize) -> Vec<f64> {
+        let Template { values, roles, .. } = &original.template;
+        let precision = |index: usize| OrderedFloat(values[index].abs() / original.standard_error(index));
+        let mut fitted = original.clone();
+        for index in (0..values.len()).sorted_by_key(|&index| (roles[index] != Role::Exponent, precision(index))) {
+            let length = |&(value, digits): &(f64, usize)| OrderedFloat(fitted.price(index, value) + price_of_digits(digits, roles[index]));
+            let choices = (max_digits.min(1)..=max_digits).map(|digits| (to_digits(fitted.template.values[index], digits), digits));
+            let trials = choices.sorted_by_key(length).map(|(value, digits)| {
+                let trial = self.pinned(&fitted, index, value, &value.into());
+                (digits == max_digits || fitted.nats(trial.loss - fitted.loss) < fitted.price(index, value) + 1.0, trial)
+            });
+            fitted = trials.into_iter().find(|(holds, _)| *holds).expect("the longest choice always holds").1;
         }
-        if self.holds_on_unseen(fitted, &template.with_values(&template.values)) { template.values } else { longest }
+        let longest = || values.iter().map(|&value| to_digits(value, max_digits)).collect();
+        if self.holds_on_unseen(original, &fitted) { fitted.template.values } else { longest() }
     }
 
-    /// Pins a constant and lets the others follow: linearly if that reaches the `wanted` loss, else
-    /// by a new fit. Returns the loss, too.
-    fn pinned(&self, template: &Template, quadratic: &Quadratic, (index, value): (usize, f64), wanted: f64) -> (Template, Quadratic, f64) {
-        let mut quadratic = quadratic.clone();
-        quadratic.pin(index, value);
-        let template = Template { values: quadratic.best().to_vec(), ..template.pinned(index, value) };
-        let loss = self.loss_on(self.data, &template.with_values(&template.values));
-        if loss <= wanted {
-            return (template, quadratic, loss);
+    /// Pins a constant and lets the others follow: linearly if that works as promised, else by a new fit.
+    fn pinned(&self, fitted: &Fitted, index: usize, value: f64, expr: &Expr) -> Fitted {
+        let (mut template, mut quadratic) = (fitted.template.pinned(index, expr), fitted.quadratic.clone());
+        template.values[index] = value;
+        if let Some(quadratic) = &mut quadratic {
+            quadratic.pin(index, value);
+            template.values = quadratic.best().to_vec();
         }
-        let refitted = self.fit_template(template, MOST_STEPS, NEGLIGIBLE);
-        (refitted.template, refitted.quadratic.unwrap_or(quadratic), refitted.loss)
+        let linear = Fitted { loss: self.loss_on(self.data, &template.with_values(&template.values)), template, quadratic, ..*fitted };
+        let is_as_promised = fitted.nats(linear.loss - fitted.loss) < fitted.price(index, value) + 0.5;
+        if is_as_promised { linear } else { self.fit_template(linear.template, MOST_STEPS, NEGLIGIBLE) }
     }
 
-    fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Expr) -> bool {
+    fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Fitted) -> bool {
         self.unseen.is_none_or(|unseen| {
-            let (before, after) = (self.loss_on(unseen, &fitted.expr()), self.loss_on(unseen, rounded));
+            let (before, after) = (self.loss_on(unseen, &fitted.expr()), self.loss_on(unseen, &rounded.expr()));
             let variance = fitted.variance.max(before / unseen.rows() as f64);
             !before.is_finite() || (after - before) / (2.0 * variance) < LARGEST_LOSS
         })
@@ -174,12 +187,9 @@ struct Offer {
     gain: f64,
 }
 
-fn offers<'a>(fitted: &'a Fitted, quadratic: &'a Quadratic, index: usize) -> impl Iterator<Item = Offer> + 'a {
-    let (value, role) = (quadratic.best()[index], fitted.template.roles[index]);
-    let untidy = untidy_price(value, fitted.standard_error(index), role);
-    tidy_values(value, role).into_iter().filter_map(move |tidy| {
-        let (saving, lost) = (untidy - tidy.price, fitted.nats(quadratic.price(index, tidy.value)));
-        let allowance = saving.min(LARGEST_LOSS);
-        (lost < allowance).then_some(Offer { index, tidy, allowance, gain: saving - lost })
-    })
+fn price_of_digits(digits: usize, role: Role) -> f64 {
+    match role {
+        Role::Exponent => LN_10 * digits as f64,
+        Role::Coefficient => COEFFICIENT_DIGIT * digits.saturating_sub(2) as f64 + SECOND_DIGIT * digits.min(2) as f64,
+    }
 }

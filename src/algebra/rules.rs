@@ -44,10 +44,6 @@ const IDENTITIES: &[(&str, &str, &str, Guard)] = &[
     ("atan-is-odd", "r*atan(a)", "-r*atan(-a)", HasMinus("a")),
     ("cos-is-even", "cos(a)", "cos(-a)", HasMinus("a")),
     ("cosh-is-even", "cosh(a)", "cosh(-a)", HasMinus("a")),
-    ("sin-ahead", "sin(s + pi/2)", "cos(s)", Always),
-    ("sin-behind", "sin(s - pi/2)", "-cos(s)", Always),
-    ("cos-ahead", "cos(s + pi/2)", "-sin(s)", Always),
-    ("cos-behind", "cos(s - pi/2)", "sin(s)", Always),
     ("tan", "r*sin(a)**n*cos(a)**(-n)", "r*tan(a)**n", Whole("n")),
     ("sin-of-double", "r*sin(a)*cos(a)", "r*sin(2*a)/2", Always),
     ("sin-squared", "s + k*sin(a)**2", "s + k - k*cos(a)**2", Always),
@@ -77,6 +73,7 @@ pub(super) const REARRANGEMENTS: &[(&str, &str, Rearrangement)] = &[
     ("complete-square", "s + c*a**2 + d*a*b", rearrange::complete_square),
     ("merge-roots", "r*sqrt(a)/sqrt(b)", rearrange::merge_roots),
     ("split-root", "r*sqrt(a*b/k)", rearrange::split_root),
+    ("shift-phase", "r*sin(a + 3*pi/2)*cos(b + 7.3)", rearrange::shift_phase),
     ("fold-decimal", "0.3*pi*exp(2)*r", rearrange::fold_decimal),
 ];
 

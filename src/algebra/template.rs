@@ -38,8 +38,8 @@ impl Template {
     }
 
     /// The template in which one constant is no longer a variable. All keep their indices.
-    pub fn pinned(&self, index: usize, value: f64) -> Self {
-        let expr = self.close(|k| if k == index { value.into() } else { Expr::variable(self.columns + k) });
+    pub fn pinned(&self, index: usize, value: &Expr) -> Self {
+        let expr = self.close(|k| if k == index { value.clone() } else { Expr::variable(self.columns + k) });
         Self { expr, ..self.clone() }
     }
 

@@ -6,16 +6,16 @@ use crate::expr::{Expr, Node, Number};
 
 // Prices are in nats: minus the logarithm of the chance that a constant of a law is that number.
 // They are set so that a constant that is not tidy passes for a tidy one about once in fifty.
-const COEFFICIENT: f64 = 3.0;
+const COEFFICIENT: f64 = 4.0;
 const EXPONENT: f64 = 1.0;
 /// For each nat in the logarithm of a numerator or denominator.
 const PER_SIZE: f64 = 2.5;
 const PER_PI: f64 = 2.0;
 const SQUARE_ROOT: f64 = 3.0;
 /// A zero takes a whole term away with it.
-const ZERO: f64 = -1.0;
+const ZERO: f64 = -1.5;
 const HIGHEST_PRICE: f64 = 24.0;
-const SHORT_DECIMAL: f64 = 3.5;
+const SHORT_DECIMAL: f64 = 4.5;
 /// The width of the range in which the logarithm of an arbitrary coefficient lies, and an exponent itself.
 const COEFFICIENT_RANGE: f64 = 8.0;
 const EXPONENT_RANGE: f64 = 4.0;
@@ -48,8 +48,9 @@ pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
             let fraction = Number::fraction(above, below);
             let price = base_price + size_price(above, below) + PER_PI * f64::from(pis.abs()) + SQUARE_ROOT * f64::from(degree - 1);
             // 2.4 is better left a decimal than written 12/5.
-            let is_decimal = below > 1 && (pis, degree) == (0, 1) && price > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
-            if price < HIGHEST_PRICE && !is_decimal {
+            let is_decimal = below > 1 && (pis, degree) == (0, 1) && size_price(above, below) + COEFFICIENT > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
+            let is_needless_root = degree == 2 && pis % 2 == 0 && fraction.pow(Number::HALF).is_some();
+            if price < HIGHEST_PRICE && !is_decimal && !is_needless_root {
                 let magnitude = (Expr::pi().pow(i64::from(pis)) * fraction).pow(Number::fraction(1, degree.into()));
                 let size = (fraction.value() * PI.powi(pis)).powf(f64::from(degree).recip());
                 found.push(TidyValue { expr: magnitude * value.signum() as i64, value: size.copysign(value), price });
@@ -82,13 +83,4 @@ fn convergents(value: f64) -> impl Iterator<Item = (i64, i64)> {
     };
     let states = std::iter::successors(Some((value, (0.0, 1.0), (1.0, 0.0))), step).skip(1);
     states.map(|(_, _, (above, below))| (above as i64, below as i64)).filter(|&(above, _)| above > 0)
-}
-
-/// `value` to this many significant digits. No digits leave the nearest power of ten.
-pub fn to_digits(value: f64, digits: usize) -> f64 {
-    let text = match digits.checked_sub(1) {
-        Some(decimals) => format!("{value:.decimals$e}"),
-        None => format!("{}e{}", value.signum(), value.abs().log10().round()),
-    };
-    text.parse().unwrap_or(value)
 }

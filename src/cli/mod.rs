@@ -61,13 +61,13 @@ fn execute(command: Command) -> anyhow::Result<u8> {
 
 fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit) -> anyhow::Result<u8> {
     let earlier = resume.map(|path| load(&path, None)).transpose()?;
-    options.guess.extend(earlier.iter().flat_map(Model::guesses));
     options.check()?;
     output::check_paths(&source.table, &save.iter().chain(&report).map(PathBuf::as_path).collect::<Vec<_>>())?;
     let (data, notes) = read(&source)?.into_dataset(&selection)?;
+    options.guess.extend(earlier.map(|earlier| earlier.guesses(data.names())).transpose()?.unwrap_or_default());
+    let monitor = progress::interrupted_by_ctrl_c();
     notes.iter().for_each(|note| tell("note", note));
-    earlier.iter().try_for_each(|earlier| earlier.check_inputs(data.names()))?;
-    let model = progress::watch(|monitor| crate::fit_monitored(&data, &options, monitor))?;
+    let model = progress::watch(&monitor, || crate::fit_monitored(&data, &options, &monitor))?;
     // Neither a full disk nor a closed pipe may lose the result.
     let saved = save.map_or(Ok(()), |path| model.save(path));
     let printed = present(&model, format);

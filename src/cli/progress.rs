@@ -10,8 +10,8 @@ use crate::Monitor;
 
 const TICK: Duration = Duration::from_millis(100);
 
-/// Runs `fit`. The display goes to standard error, and only if that is a terminal.
-pub fn watch<T>(fit: impl FnOnce(&Monitor) -> T) -> T {
+/// A monitor that the first Ctrl-C interrupts. The second ends the program.
+pub fn interrupted_by_ctrl_c() -> Arc<Monitor> {
     let monitor = Arc::new(Monitor::default());
     let handle = monitor.clone();
     // Without a handler, Ctrl-C simply ends the program.
@@ -21,11 +21,15 @@ pub fn watch<T>(fit: impl FnOnce(&Monitor) -> T) -> T {
         }
         handle.interrupt();
     });
+    monitor
+}
+
+/// Runs `fit`. The display goes to standard error, and only if that is a terminal.
+pub fn watch<T>(monitor: &Monitor, fit: impl FnOnce() -> T) -> T {
     let style = ProgressStyle::with_template("{spinner} {elapsed:>3}  {wide_msg}").expect("the template is valid");
     let bar = ProgressBar::new_spinner().with_style(style);
     let (running, ended) = channel::<()>();
     std::thread::scope(|scope| {
-        let monitor = &*monitor;
         scope.spawn(move || {
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 bar.set_message(format!("{} nets  {}", HumanCount(monitor.nets()), monitor.best().unwrap_or_default()));
@@ -34,6 +38,6 @@ pub fn watch<T>(fit: impl FnOnce(&Monitor) -> T) -> T {
             bar.finish_and_clear();
         });
         let _running = running;
-        fit(monitor)
+        fit()
     })
 }

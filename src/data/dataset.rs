@@ -1,9 +1,10 @@
 //! Named columns of finite numbers, one of which is to be explained by the others.
 
 use itertools::Itertools;
+use ordered_float::OrderedFloat;
 
 use crate::Error;
-use crate::stats::typical_size;
+use crate::stats::{to_digits, typical_size};
 
 /// What a fit takes: input columns and a target, all of the same length and all finite.
 #[derive(Clone, Debug)]
@@ -114,6 +115,18 @@ impl Dataset {
             target: pick(&self.target),
             trust: self.trust.as_ref().map(pick),
         }
+    }
+
+    /// The distinct rows in ascending order, each with the weight of all its copies.
+    pub(crate) fn distinct(&self) -> Self {
+        let cells = |row: usize| self.columns.iter().chain([&self.target]).map(|column| OrderedFloat(column[row])).collect_vec();
+        let sorted = (0..self.rows()).map(|row| (cells(row), row, self.trust_in(row).powi(2))).sorted_by(|a, b| a.0.cmp(&b.0));
+        let merged = sorted.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1, a.2 + b.2)) } else { Err((a, b)) });
+        let (rows, weights): (Vec<_>, Vec<_>) = merged.map(|(_, row, weight)| (row, weight)).unzip();
+        // Ten digits leave no trace of the order in which the weights were added.
+        let typical = typical_size(&weights);
+        let trust = weights.iter().map(|weight| to_digits(weight / typical, 10).sqrt()).collect_vec();
+        Self { trust: trust.iter().any(|&trust| trust != 1.0).then_some(trust), ..self.select(&rows) }
     }
 
     /// The first rows, or all if there are fewer.

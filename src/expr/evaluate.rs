@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Expr, Node, Tape};
 
 /// Rows evaluated at a time: the intermediate results of a long equation then stay in the L2 cache.
-const CHUNK: usize = 1024;
+const CHUNK: usize = 2048;
 
 impl Expr {
     /// The value on each of `rows` rows, where `columns[i]` holds variable `i`.

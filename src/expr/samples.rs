@@ -52,21 +52,21 @@ pub fn assert_same_values(original: &Expr, changed: &Expr, columns: &[Vec<f64>])
     let rows = columns[0].len();
     let nudged: Vec<Vec<_>> = columns.iter().map(|column| column.iter().map(|x| x * (1.0 + 1e-11)).collect()).collect();
     let (wanted, nearby) = (original.evaluate(columns, rows), original.evaluate(&nudged, rows));
-    let is_close = |a: f64, b: f64| (a - b).abs() <= 1e-6 * (1.0 + a.abs());
-    let parts_are_finite = super::Tape::of(original).fold(|node: super::Node<&(Expr, Vec<bool>)>| {
-        let part = Expr::from(node.map(|(operand, _)| operand.clone()));
-        let is_finite = |(row, value): (usize, f64)| {
-            value.abs() < 1e12 && node.operands().iter().all(|(_, finite)| finite[row])
-        };
-        let finite = part.evaluate(columns, rows).into_iter().enumerate().map(is_finite).collect();
-        (part, finite)
-    });
-    let found = changed.evaluate(columns, rows);
+    let is_close = |a: f64, b: f64, slack: f64| (a - b).abs() <= 1e-6 * (1.0 + a.abs()) + slack;
+    let (found, [largest_before, largest_after]) = (changed.evaluate(columns, rows), [original, changed].map(|expr| largest_parts(expr, columns)));
     (0..rows)
-        .filter(|&row| parts_are_finite.1[row] && is_close(wanted[row], nearby[row]))
+        .filter(|&row| largest_before[row] < 1e12 && is_close(wanted[row], nearby[row], 0.0))
         .inspect(|&row| {
-            let (wanted, found) = (wanted[row], found[row]);
-            assert!(is_close(wanted, found), "{original:?} is {wanted}, but {changed:?} is {found}, in row {row}");
+            // Large parts that cancel leave their rounding error.
+            let (wanted, found, slack) = (wanted[row], found[row], 1e-13 * largest_after[row].min(1e30));
+            assert!(is_close(wanted, found, slack), "{original:?} is {wanted}, but {changed:?} is {found}, in row {row}");
         })
         .count()
+}
+
+/// The largest size of any part of `expr` in each row; infinite where one has no value.
+fn largest_parts(expr: &Expr, columns: &[Vec<f64>]) -> Vec<f64> {
+    let own = expr.evaluate(columns, columns[0].len()).into_iter().map(|value| if value.is_nan() { f64::INFINITY } else { value.abs() });
+    let operands = expr.node().operands().iter().map(|operand| largest_parts(operand, columns));
+    operands.fold(own.collect(), |largest, part| largest.into_iter().zip(part).map(|(a, b)| f64::max(a, b)).collect())
 }

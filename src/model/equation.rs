@@ -14,7 +14,7 @@ use crate::expr::{Expr, Syntax, readable_symbol};
 /// What is printed is the model: predictions and scores evaluate it with ordinary arithmetic.
 #[derive(Clone, Debug)]
 pub struct Equation {
-    pub(super) expr: Expr,
+    pub(crate) expr: Expr,
     pub(super) columns: Arc<Columns>,
     pub(super) scores: Scores,
 }
@@ -88,8 +88,12 @@ impl Equation {
         let rows = columns.iter().map(|column| column.as_ref().len()).max().unwrap_or(0);
         match self.uses().into_iter().find(|&index| columns[index].as_ref().len() != rows) {
             Some(index) => Err(Error::UnevenColumn { column: inputs[index].name.clone(), found: columns[index].as_ref().len(), expected: rows }),
-            None => Ok(self.expr.evaluate(columns, rows)),
+            None => Ok(self.values(columns, rows)),
         }
+    }
+
+    pub(crate) fn values<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column], rows: usize) -> Vec<f64> {
+        self.expr.evaluate(columns, rows)
     }
 
     /// The indices of the inputs that occur in it. [`Equation::predict`] lets the others be empty.

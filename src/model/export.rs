@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Equation, Model};
-use crate::Error;
+use super::Equation;
 use crate::expr::Syntax;
 
 /// What an equation can be exported as.
@@ -55,19 +54,6 @@ impl Equation {
                 format!("#include <math.h>\n\n{}double predict({parameters}) {{\n    return {body};\n}}", legend("//"))
             }
         }
-    }
-}
-
-impl Model {
-    /// The front as [`Options::guess`](crate::Options::guess), with which another fit goes on from here.
-    pub fn guesses(&self) -> Vec<String> {
-        self.front.iter().map(|equation| equation.export(Language::Sympy)).collect()
-    }
-
-    /// Refuses columns that lack one which the front uses. A guess would take it for a constant.
-    pub fn check_inputs(&self, names: &[String]) -> Result<(), Error> {
-        let mut used = self.front.iter().flat_map(Equation::uses).map(|index| &self.inputs()[index].name);
-        used.find(|name| !names.contains(name)).map_or(Ok(()), |name| Err(Error::UnknownColumn { name: name.clone(), known: names.to_vec() }))
     }
 }
 

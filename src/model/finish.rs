@@ -7,14 +7,14 @@ use rayon::prelude::*;
 
 use super::equation::Scores;
 use super::{Columns, Constant, Equation, Input, Model, Quality, Run};
-use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up, to_digits};
+use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up};
 use crate::expr::{Expr, Function, Node, Tape};
 use crate::allowed::Allowed;
 use crate::form::Solution;
 use crate::monitor::Deadline;
-use crate::noise::{Misfit, Scale};
+use crate::noise::{Misfit, Scale, price_of_clutter};
 use crate::residuals::Residuals;
-use crate::stats::{mean, median};
+use crate::stats::{mean, median, to_digits};
 use crate::task::Outcome;
 use crate::units::Units;
 use crate::{Dataset, Error, Options, Stop};
@@ -23,8 +23,10 @@ use crate::{Dataset, Error, Options, Stop};
 const NATS_PER_NODE: f64 = 1.2;
 /// Further nats for a sine or cosine, whose frequency alone can thread a small table.
 const NATS_PER_WAVE: f64 = 3.0;
-/// An equation within this many nats of the chosen one has odds better than 1 to 20.
+/// An equation within this many nats of the chosen one, at odds better than 1 to 20, is a rival.
 const RIVAL_NATS: f64 = 3.0;
+/// So is one that fits within that many nats, and has at most this many nodes more.
+const RIVAL_NODES: usize = 2;
 const MOST_RIVALS: usize = 3;
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;
@@ -146,7 +148,8 @@ impl<'a> Finisher<'a> {
     fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
         let residuals = self.residuals(&expr, &self.sample);
         let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
-        Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
+        let clutter = price_of_clutter(residuals.len(), misfit.variance * residuals.len() as f64 / self.scale.spread(&self.sample));
+        Candidate { length: misfit.nats + description_length(&expr) + clutter * expr.size() as f64, expr, constants, residuals, misfit }
     }
 
     /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
@@ -159,7 +162,9 @@ impl<'a> Finisher<'a> {
         for (mut equation, candidate) in scored {
             let differences = candidate.residuals.iter().zip(&best.residuals).map(|(a, b)| (a - b).powi(2));
             let is_another = differences.sum::<f64>() > best.misfit.variance;
-            equation.scores.is_rival = is_another && candidate.length < best.length + RIVAL_NATS && rivals < MOST_RIVALS;
+            let lost_nats = self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / best.misfit.variance).ln();
+            let fits_as_well = lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
+            equation.scores.is_rival = is_another && (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
             rivals += usize::from(equation.is_rival());
             kept.extend(is_another.then_some((equation, candidate.misfit.variance)));
         }

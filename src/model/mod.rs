@@ -11,6 +11,7 @@ mod text;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use equation::{Constant, Equation};
@@ -113,8 +114,31 @@ impl Model {
         &self.run
     }
 
-    pub(crate) fn with_effort(self, seconds: f64, nets: u64) -> Self {
-        Self { run: Run { seconds, nets, ..self.run }, ..self }
+    /// The front as [`Options::guess`], with which a fit on columns of these `names` goes on from here.
+    pub fn guesses(&self, names: &[String]) -> Result<Vec<String>, Error> {
+        let mut used = self.front.iter().flat_map(Equation::uses).map(|index| &self.inputs()[index].name);
+        match used.find(|name| !names.contains(name)) {
+            Some(name) => Err(Error::UnknownColumn { name: name.clone(), known: names.to_vec() }),
+            None => Ok(self.front.iter().map(|equation| equation.export(Language::Sympy)).collect()),
+        }
+    }
+
+    /// The same model with other names for its inputs.
+    pub fn with_names(&self, names: &[String]) -> Result<Self, Error> {
+        if names.len() != self.inputs().len() {
+            return Err(Error::WrongColumnCount { found: names.len(), expected: self.inputs().len() });
+        }
+        if let Some(name) = names.iter().duplicates().next() {
+            return Err(Error::DuplicateName(name.clone()));
+        }
+        let inputs = self.inputs().iter().zip(names).map(|(input, name)| Input { name: name.clone(), ..input.clone() }).collect();
+        let columns = Arc::new(Columns { target: self.target().to_owned(), inputs });
+        let front = self.front.iter().map(|equation| Equation { columns: columns.clone(), ..equation.clone() }).collect();
+        Ok(Self { front, columns, ..self.clone() })
+    }
+
+    pub(crate) fn with_effort(self, rows_used: usize, seconds: f64, nets: u64) -> Self {
+        Self { run: Run { rows_used, seconds, nets, ..self.run }, ..self }
     }
 }
 

@@ -7,16 +7,17 @@ use itertools::Itertools;
 use super::{Constant, Equation, Model, Quality};
 use crate::Stop;
 use crate::expr::{Number, readable_symbol};
+use crate::stats::to_digits;
 
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = self.equation();
         writeln!(f, "{} = {chosen}\n", readable_symbol(self.target()))?;
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
-        if !chosen.constants().is_empty() {
-            writeln!(f)?;
+        let says_more = |constant: &Constant| self.run.options.form.is_some() || constant.unit.is_some() || !constant.is_sharp();
+        if chosen.constants().iter().any(says_more) {
+            writeln!(f, "\n{}", chosen.constants().iter().map(|constant| format!("  {} = {constant}", constant.name)).join("\n"))?;
         }
-        chosen.constants().iter().try_for_each(|constant| writeln!(f, "  {} = {constant}", constant.name))?;
         if self.front.len() > 1 {
             let width = self.front.iter().map(|equation| r2_text(equation.r2()).len()).max().unwrap_or(0).max(2);
             writeln!(f, "\n  size  {:width$}  equation", "R²")?;
@@ -68,13 +69,20 @@ pub(super) fn r2_text(r2: f64) -> String {
     }
 }
 
+impl Constant {
+    /// Whether its error is that of arithmetic alone.
+    fn is_sharp(&self) -> bool {
+        self.standard_error.is_some_and(|error| error <= 1e-10 * self.value.abs() || !error.is_normal())
+    }
+}
+
 impl fmt::Display for Constant {
     /// `9.81 ± 0.02`: the digits that the error supports, and two of an error that opens with a one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unit = self.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
-        let Some(error) = self.standard_error.filter(|error| error.is_normal()) else {
+        let Some(error) = self.standard_error.filter(|_| !self.is_sharp()) else {
             let doubt = if self.standard_error.is_none() { " (not determined by the data)" } else { "" };
-            return write!(f, "{}{unit}{doubt}", Number::decimal(self.value));
+            return write!(f, "{}{unit}{doubt}", Number::decimal(to_digits(self.value, 12)));
         };
         let last = (error / 2.0).log10().floor() as i32;
         let first = self.value.abs().max(error).log10().floor() as i32;

@@ -21,9 +21,10 @@ impl Device {
         }
     }
 
-    /// Nets times rows in one batch. Fewer spend their time on calls, and more leave the cache.
+    /// Nets times rows in one batch. On a Zen 3 core, fewer spend their time on libtorch's
+    /// overhead for each call, and more gain nothing.
     pub(super) fn batch_area(self) -> usize {
-        if self == Self::CPU { 12_288 } else { 1 << 20 }
+        if self == Self::CPU { 20_480 } else { 1 << 20 }
     }
 
     /// A GPU takes all the starts of the layered network at once.

@@ -66,8 +66,8 @@ pub fn refit_many(template: &Expr, starts: &[Vec<f64>], (data, scale): (&Dataset
     let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
     let mut solver = Solver::new(Formula { tape: Tape::of(template), data, scale }, numbers.copy(), numbers.zeros_like(), dampings);
     (0..steps).take_while(|_| deadline.reached().is_none()).for_each(|_| solver.step());
-    let numbers = to_host::<f64>(solver.numbers());
-    let ranked = numbers.chunks(starts[0].len()).zip(solver.losses()).sorted_by(|a, b| a.1.total_cmp(&b.1));
+    let (numbers, losses) = solver.finish();
+    let ranked = numbers.chunks(starts[0].len()).zip(losses).sorted_by(|a, b| a.1.total_cmp(&b.1));
     ranked.map(|(numbers, _)| numbers.to_vec()).collect()
 }
 
@@ -143,6 +143,7 @@ pub(super) fn raise(base: &Tensor, exponent: f64) -> Tensor {
     match exponent {
         1.0 => base.shallow_clone(),
         -1.0 => base.reciprocal(),
+        2.0 => base * base,
         0.5 => base.sqrt(),
         -0.5 => base.rsqrt(),
         -2.0 | -3.0 | -4.0 => raise(&base.reciprocal(), -exponent),

@@ -20,6 +20,11 @@ pub trait LeastSquares {
     /// rows and, last, the residuals: curvature, slope and loss in one matrix.
     fn products(&mut self, numbers: &Tensor) -> Tensor;
 
+    /// `[nets, 1]`: the loss alone.
+    fn loss(&mut self, numbers: &Tensor) -> Tensor {
+        loss_of(&self.products(numbers))
+    }
+
     /// `[nets, width, width]`: one where the first number is a weight, and the logarithm of what it
     /// multiplies is linear in the second.
     fn exponential_pairs(&self) -> Option<&Tensor> {
@@ -62,6 +67,14 @@ impl<Problem: LeastSquares> Solver<Problem> {
         self.damping = relaxed.where_self(&better, &(&self.damping * TIGHTEN).clamp_min_(DAMPING_AFTER_FAILURE));
     }
 
+    /// Takes a last step, which needs no Jacobian, and returns the numbers and the losses.
+    pub fn finish(mut self) -> (Vec<f64>, Vec<f64>) {
+        let trial = self.moved(&self.direction());
+        let loss = self.problem.loss(&trial);
+        let better = loss.lt_tensor(&self.loss);
+        (to_host(&trial.where_self(&better, &self.numbers)), to_host(&loss.where_self(&better, &self.loss)))
+    }
+
     /// The numbers after a step. In `w*exp(k*x)`, a step in `k` changes the term's whole size by a
     /// factor, which a step in `w` undoes only to first order. Dividing `w` by that factor instead
     /// follows the curved valley of the loss, and saves tens of steps.
@@ -79,7 +92,7 @@ impl<Problem: LeastSquares> Solver<Problem> {
     fn direction(&self) -> Tensor {
         let width = self.numbers.size()[1];
         let rows = self.products.narrow(1, 0, width);
-        let system = rows.narrow(2, 0, width).contiguous().copy();
+        let system = rows.narrow_copy(2, 0, width);
         let mut diagonal = system.diagonal(0, 1, 2);
         // A step of one in an exponent must be paid for by a gain as large as the loss.
         let stiffness = diagonal.addcmul(&self.is_exponent, &self.loss) + 1e-200;

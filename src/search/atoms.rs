@@ -72,24 +72,32 @@ impl Palette<'_> {
         (0..count).map(|_| atom()).collect()
     }
 
-    /// Something that a block is a function of: one of its sums, or one term of that.
+    /// Something that a block is a function of, as it was trained or in a plain form.
     pub fn argument_in(&mut self, block: &Block) -> Option<Term> {
-        let terms = &self.chance.pick(&block.all_blocks()).terms;
-        let mut argument = match terms.len() > 1 && self.chance.happens(0.3) {
-            true => terms.iter().cloned().sum(),
-            false => self.chance.any(terms.iter().filter(|term| !term.is_constant()))?.clone(),
-        };
-        if self.chance.happens(0.25) {
-            return Some(argument);
+        if self.chance.happens(0.35) {
+            return Some(self.part_of(block)? * self.chance.pick(&[1.0, 1.0, 1.0, 0.5, 2.0]));
         }
-        // A series in x**2, or in 1/x, stands for a function of x.
+        let root = self.root_in(block)?;
+        let root = if self.chance.happens(0.1) { root.pow(0.5) } else { root };
+        Some(self.sized(root))
+    }
+
+    /// One of the block's sums, or one term of that.
+    fn part_of(&mut self, block: &Block) -> Option<Term> {
+        let terms = &self.chance.pick(&block.all_blocks()).terms;
+        let varying = terms.iter().filter(|term| !term.is_constant());
+        if terms.len() > 1 && self.chance.happens(0.3) { Some(terms.iter().cloned().sum()) } else { self.chance.any(varying).cloned() }
+    }
+
+    /// A part of the block with its least exponent made one: a series in x**2, or in 1/x, stands
+    /// for a function of x.
+    pub fn root_in(&mut self, block: &Block) -> Option<Term> {
+        let mut argument = self.part_of(block)?;
         argument.factors.retain(|factor| factor.block.activation == Identity);
         let sizes = argument.exponents_mut().map(|exponent| exponent.value.abs());
         let step = sizes.filter(|&size| size > 0.3).reduce(f64::min)? * self.chance.pick(&[1.0, 1.0, 1.0, -1.0]);
         let brackets = argument.factors.iter().map(|factor| Term::from(factor.block.clone()).pow((factor.exponent.value / step).round()));
-        let root = whole_monomial(&argument, step) * brackets.product::<Term>();
-        let root = if self.chance.happens(0.1) { root.pow(0.5) } else { root };
-        Some(self.sized(root))
+        Some(whole_monomial(&argument, step) * brackets.product::<Term>())
     }
 
     fn shaped_atom(&mut self) -> Term {

@@ -21,17 +21,17 @@ use crate::noise::Scale;
 const STEPS: usize = 6;
 const SPARE_ROWS: usize = 512;
 const SEED_ROWS: usize = 128;
-const PARENTS: usize = 8;
+const PARENTS: usize = 12;
 /// Children of each parent: grown, refilled, pruned and mutated.
 const GROWN: usize = 6;
 const REFILLED: usize = 2;
 const PRUNED: usize = 3;
 const MUTATED: usize = 8;
 /// Follow-ups trained beside the children.
-const FOLLOW_UPS: usize = 70;
+const FOLLOW_UPS: usize = 90;
 /// The part of a step that does not depend on the rows takes as long as this many.
 const OVERHEAD_ROWS: usize = 64;
-const ROUNDS_PER_DICTIONARY: usize = 5;
+const ROUNDS_PER_DICTIONARY: usize = 4;
 
 /// What an expedition sets out to do.
 pub struct Plan<'a> {
@@ -54,6 +54,7 @@ pub struct Plan<'a> {
     pub known: &'a [Net],
 }
 
+#[derive(Default)]
 pub struct Findings {
     pub nets: Vec<Net>,
     /// The cost of the net that met the goal.
@@ -95,18 +96,22 @@ impl<'a> Expedition<'a> {
             if is_over(&self) {
                 break;
             }
-            self.sow(*recipe, power_law);
+            let seeds = self.sow(*recipe, power_law);
+            self.train(seeds);
         }
         let mut dictionary = None;
         for round in 0..self.plan.rounds {
             if is_over(&self) {
                 break;
             }
+            let mut seeds = Vec::new();
             if dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0).is_some() && let Some(power_law) = &power_law {
-                self.sow(Recipe::Product, power_law);
+                let recipe = self.palette.chance.pick(&[Recipe::Learned, Recipe::Learned, Recipe::Random]);
+                seeds.extend([Recipe::Product, recipe].into_iter().flat_map(|recipe| self.sow(recipe, power_law)));
             }
             let dictionary = dictionary.get_or_insert_with(|| self.dictionary());
-            self.breed(dictionary);
+            let children = self.breed(dictionary);
+            self.train([children, seeds].concat());
         }
         self.findings()
     }
@@ -125,10 +130,10 @@ impl<'a> Expedition<'a> {
     }
 
     /// Seeds for the whole target or, at times, for what is left beside one term of a known net.
-    fn sow(&mut self, recipe: Recipe, power_law: &PowerLaw) {
+    fn sow(&mut self, recipe: Recipe, power_law: &PowerLaw) -> Vec<Net> {
         let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
         let known = self.palette.chance.any(self.plan.known.iter().chain(own)).cloned();
-        let known = known.as_ref().filter(|_| matches!(recipe, Recipe::Random | Recipe::Product));
+        let known = known.as_ref().filter(|_| !recipe.is_plain());
         let offsets = known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms).filter(|term| term.cost() < 8.0);
         let offset = self.palette.chance.any(offsets).filter(|_| self.palette.chance.happens(0.5));
         let own_law = offset.and_then(|offset| self.power_law(&self.offsetless(Some(offset))));
@@ -137,7 +142,7 @@ impl<'a> Expedition<'a> {
         let noise = (self.plan.is_noisy || (recipe == Recipe::Random && self.palette.chance.happens(0.3))).then_some(self.plan.scale);
         let mut seeds = self.palette.seeds(recipe, &Ground { data: &data, rows: &rows, power_law: own_law.as_ref().unwrap_or(power_law), known, noise });
         seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
-        self.train(seeds);
+        seeds
     }
 
     /// The spare rows, with a term taken off their target.
@@ -166,7 +171,7 @@ impl<'a> Expedition<'a> {
         Dictionary::new(atoms, &self.rows)
     }
 
-    fn breed(&mut self, dictionary: &Dictionary) {
+    fn breed(&mut self, dictionary: &Dictionary) -> Vec<Net> {
         let palette = &mut self.palette;
         let parents = self.pool.parents(PARENTS, &mut palette.chance);
         let hollowed = parents.iter().filter_map(|parent| self.setting.admissible(palette.hollowed(parent)?));
@@ -181,7 +186,7 @@ impl<'a> Expedition<'a> {
             }
         }
         children.extend(self.pool.unvisited_giant().iter().flat_map(prunings));
-        self.train(children);
+        children
     }
 
     /// Trains the new structures among `nets`, and with them the pool's latest follow-ups.

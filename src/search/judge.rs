@@ -52,8 +52,8 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        let (data, scale) = (&setting.sample.data, Scale::Relative { knee: 1.0 });
-        let exact_variance = scale.exact_variance(&data.head(HEAT_ROWS));
+        let scale = Scale::Relative { knee: 1.0 };
+        let exact_variance = setting.sample.exact_variance(scale);
         let misfit = Misfit { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
         let finalists = vec![Contender { net: Term::constant(1.0).into(), misfit, length: f64::INFINITY }];
         Self { setting, scale, exact_variance, teacher: None, is_at_noise_floor: false, front: Vec::new(), finalists }
@@ -65,6 +65,14 @@ impl<'a> Judge<'a> {
 
     pub fn is_exact(&self) -> bool {
         self.best().misfit.variance <= self.exact_variance
+    }
+
+    /// The best net, unless it is a long approximation, which takes in any column for a tiny gain.
+    /// Then the cheapest that gets most of the way.
+    pub fn plain_net(&self) -> &Net {
+        let ends = self.front.first().zip(self.front.last()).filter(|_| !self.is_at_noise_floor);
+        let bar = ends.map_or(0.0, |(first, last)| first.misfit.variance.powf(0.4) * last.misfit.variance.powf(0.6));
+        &self.front.iter().find(|contender| contender.misfit.variance <= bar).unwrap_or(self.best()).net
     }
 
     /// The finalists, then the front from its closest net down.
@@ -90,7 +98,7 @@ impl<'a> Judge<'a> {
         let head = data.head(2 * HEAT_ROWS);
         let (scale, was_taught) = (Scale::likeliest(&head, &predicted[..head.rows()]), self.teacher.take().is_some());
         let is_rescaled = scale != self.scale;
-        (self.scale, self.exact_variance) = (scale, scale.exact_variance(&head));
+        (self.scale, self.exact_variance) = (scale, self.setting.sample.exact_variance(scale));
 
         let (columns, outliers) = (known[0].columns(), &self.best().misfit.outliers);
         let data = data.without(outliers);

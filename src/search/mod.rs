@@ -19,12 +19,11 @@ mod sample;
 mod seeds;
 mod teacher;
 mod trainer;
+pub mod workloads;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use expedition::{Expedition, Findings, Plan};
 use focus::Focus;
@@ -37,6 +36,7 @@ use seeds::Recipe;
 use crate::allowed::Allowed;
 use crate::chance::Chance;
 use crate::data::Dataset;
+use crate::in_order::until_success;
 use crate::monitor::{Deadline, Stop};
 use crate::network::Device;
 use crate::network::sparse::Net;
@@ -44,7 +44,8 @@ use crate::noise::Scale;
 use crate::residuals::{self, Residuals};
 use crate::task::{Outcome, Task};
 
-const MAX_DEPTH: usize = 5;
+/// Each further layer costs every batch that has it the same overhead.
+const MAX_DEPTH: usize = 4;
 /// A net may cost this much more than the largest allowed size, since weights of one go unwritten.
 const SIZE_SLACK: f64 = 2.0;
 /// The caps on a parent's cost that expeditions take in turn, as multiples of the usual cost of a law.
@@ -58,6 +59,7 @@ const SHORT: f64 = 1.3;
 struct Setting<'a> {
     sample: &'a Sample,
     allowed: &'a Allowed,
+    max_depth: usize,
     device: Device,
     deadline: Deadline<'a>,
 }
@@ -71,21 +73,24 @@ impl Setting<'_> {
         }
         let net = net.tidy(&sample.is_signed);
         let is_finite = net.all_terms().iter().all(|term| term.weight.is_finite());
-        let is_small = !net.terms.is_empty() && net.depth() <= MAX_DEPTH && net.cost() < MAX_COST.min(allowed.max_size as f64 + SIZE_SLACK);
+        let is_small = !net.terms.is_empty() && net.depth() <= self.max_depth && net.cost() < MAX_COST.min(allowed.max_size as f64 + SIZE_SLACK);
         (is_finite && is_small && (allowed.is_everything() || allowed.permits(&sample.extract(&net)))).then_some(net)
     }
 }
 
 pub fn search(task: &Task) -> Outcome {
     let sample = Sample::new(task.data.clone());
-    let setting = Setting { sample: &sample, allowed: task.allowed, device: task.device, deadline: task.deadline };
+    let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect_vec();
+    let max_depth = guesses.iter().map(Net::depth).fold(MAX_DEPTH, usize::max);
+    let setting = Setting { sample: &sample, allowed: task.allowed, max_depth, device: task.device, deadline: task.deadline };
     let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting });
-    let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect();
     let mut search = Search { setting, seed: task.options.seed, guesses, judge, goal_cost: MAX_COST, work: 0, work_at_last_gain: 0 };
     let stop = search.run();
     let Judge { finalists, front, scale, .. } = search.judge;
     let extract = |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
-    let (finalists, front) = (extract(finalists), [extract(front), task.guesses.clone()].concat());
+    // A guess that no net can express still competes.
+    let unused = task.guesses.iter().filter(|guess| sample.net_of(guess).and_then(|net| setting.admissible(net)).is_none());
+    let (finalists, front) = (extract(finalists).into_iter().chain(unused.cloned()).collect_vec(), extract(front));
     Outcome { finalists, front, scale: scale.times(sample.target_unit), stop, is_final: false }
 }
 
@@ -161,7 +166,7 @@ impl Search<'_> {
     }
 
     fn focus(&self) -> Focus {
-        let (best, data) = (&self.judge.best().net, self.setting.sample.data.head(residuals::ROWS));
+        let (best, data) = (self.judge.plain_net(), self.setting.sample.data.head(residuals::ROWS));
         let residuals = self.judge.scale.residuals(&data, &self.judge.predictions(best, &data));
         Focus::new(self.setting.sample, &best.columns(), &Residuals::new(&data, &residuals))
     }
@@ -171,39 +176,32 @@ impl Search<'_> {
         let Self { setting, judge, .. } = self;
         let (focus, known, outliers) = (self.focus(), judge.known(), &judge.best().misfit.outliers);
         let inliers = (!outliers.is_empty()).then(|| setting.sample.data.without(outliers));
-        let solver = AtomicUsize::new(usize::MAX);
-        let run = |number: usize| {
-            let is_cancelled = || solver.load(Relaxed) < number;
-            if is_cancelled() || setting.deadline.reached().is_some() && number > 0 {
-                return None;
+        let run = |number: usize, is_needless: &dyn Fn() -> bool| {
+            if number > 0 && setting.deadline.reached().is_some() {
+                return Findings::default();
             }
             let mut chance = Chance::new(self.seed, 1 + number as u64);
             let is_narrow = number > 2 && chance.happens(0.6);
             let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
             let data = inliers.as_ref().filter(|_| number % 2 == 1).unwrap_or(&setting.sample.data);
-            let findings = Expedition::new(*setting, self.plan(number, data, &known, palette.columns.len()), palette).run(is_cancelled);
-            if findings.solved_at.is_some() {
-                solver.fetch_min(number, Relaxed);
-            }
-            Some((number, findings))
+            Expedition::new(*setting, self.plan(number, data, &known, palette.columns.len()), palette).run(is_needless)
         };
-        let findings: Vec<_> = numbers.par_bridge().filter_map(run).collect();
-        let needed = findings.into_iter().filter(|(number, _)| *number <= solver.load(Relaxed));
-        needed.sorted_by_key(|(number, _)| *number).map(|(_, findings)| findings).collect()
+        until_success(numbers, run, |findings| findings.solved_at.is_some())
     }
 
     fn plan<'a>(&'a self, number: usize, data: &'a Dataset, known: &'a [Net], columns: usize) -> Plan<'a> {
         let judge = &self.judge;
         let (is_first, is_noisy) = (number == 0, judge.is_at_noise_floor || judge.teacher.is_some());
+        let scale = if number % 4 == 2 && !judge.is_at_noise_floor { Scale::Relative { knee: 1.0 } } else { judge.scale };
         let plan = Plan {
             data,
-            scale: if number % 4 == 2 && !judge.is_at_noise_floor { Scale::Relative { knee: 1.0 } } else { judge.scale },
+            scale,
             is_noisy,
             rows: if is_noisy { 200 } else { 64 },
-            recipes: if is_first { &Recipe::PLAIN } else { &[Recipe::Random, Recipe::Product, Recipe::Random] },
-            rounds: if is_first { 3 } else { (12 + number).min(40) },
+            recipes: if is_first { &Recipe::PLAIN } else { &[Recipe::Random, Recipe::Learned, Recipe::Random] },
+            rounds: if is_first { 2 } else { (9 + number).min(30) },
             cap: (CAPS[number % CAPS.len()] * usual_cost(columns)).min(48.0).min(self.goal_cost),
-            exact_variance: judge.exact_variance,
+            exact_variance: self.setting.sample.exact_variance(scale),
             goal_cost: self.goal_cost.min(SHORT * usual_cost(columns)),
             inherited: if number % 2 == 1 || is_first { [&self.guesses, known].concat() } else { Vec::new() },
             known,

@@ -7,10 +7,15 @@ use itertools::Itertools;
 use crate::data::Dataset;
 use crate::expr::Expr;
 use crate::network::sparse::{Activation, Net, Term};
+use crate::noise::Scale;
 use crate::stats::{mean, range, typical_size};
+
+const WRITTEN_ROWS: usize = 512;
 
 pub struct Sample {
     pub data: Dataset,
+    /// The first rows as they were written, whose digits tell how exact the target is.
+    written: Dataset,
     /// What each column was divided by; negative if the column is never positive.
     pub units: Vec<f64>,
     pub target_unit: f64,
@@ -25,6 +30,7 @@ impl Sample {
     pub fn new(data: Dataset) -> Self {
         let units = data.columns().iter().map(|column| unit_of(column)).collect_vec();
         let target_unit = typical_size(data.target());
+        let written = data.head(WRITTEN_ROWS);
         let data = data.in_units(&units, target_unit);
         let columns = data.columns();
         let ranges = columns.iter().map(|column| range(column)).collect_vec();
@@ -37,7 +43,12 @@ impl Sample {
         }
         let is_signed = ranges.iter().map(|&(low, _)| low < 0.0).collect();
         let has_zero = columns.iter().map(|column| column.contains(&0.0)).collect();
-        Self { data, units, target_unit, is_signed, has_zero, ranges, informative }
+        Self { data, written, units, target_unit, is_signed, has_zero, ranges, informative }
+    }
+
+    /// Under this variance on `scale`, a net is exact to the digits of the table.
+    pub fn exact_variance(&self, scale: Scale) -> f64 {
+        scale.times(self.target_unit).exact_variance(&self.written)
     }
 
     /// The term with the weights that are ±1 in the table's own units, as in `sin(x*y)` or `x - y`.
@@ -52,7 +63,7 @@ impl Sample {
 
     /// The net for an equation in the table's own units, if nets can express it.
     pub fn net_of(&self, expr: &Expr) -> Option<Net> {
-        Some((Term::of(expr, &self.units)? * self.target_unit.recip()).into())
+        Some(Net::from(Term::of(expr, &self.units)? * self.target_unit.recip()).tidy(&self.is_signed))
     }
 
     /// The net's prediction of the target, in the table's own units.

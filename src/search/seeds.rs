@@ -22,6 +22,8 @@ pub enum Recipe {
     ManyMonomials,
     Waves,
     Random,
+    /// A few monomials times a few functions, all suggested by a known net.
+    Learned,
     /// See [`products`](super::products).
     Product,
 }
@@ -29,6 +31,11 @@ pub enum Recipe {
 impl Recipe {
     /// Together these solve most textbook laws.
     pub const PLAIN: [Self; 4] = [Self::FewMonomials, Self::ManyMonomials, Self::Waves, Self::Product];
+
+    /// Whether it does without known nets.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::FewMonomials | Self::ManyMonomials | Self::Waves)
+    }
 }
 
 /// `y / prefactor` is `activation(sum)**exponent`.
@@ -83,7 +90,7 @@ impl Palette<'_> {
         }
         let pure = &ground.power_law.pure;
         let mut columns = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
-        if columns.is_empty() || (recipe == Recipe::Random && self.chance.happens(0.15)) {
+        if columns.is_empty() || (!recipe.is_plain() && self.chance.happens(0.15)) {
             columns.clone_from(&self.columns);
         }
         let pieces = ground.known.map(pieces_of).unwrap_or_default();
@@ -94,7 +101,7 @@ impl Palette<'_> {
 
         let divisors = predict(&prefactors.iter().cloned().map(Net::from).collect_vec(), ground.rows);
         // With the constant in first, an atom is judged by its shape and not by its offset.
-        let forced = usize::from(steps > 1 && (recipe != Recipe::Random || self.chance.happens(0.6)));
+        let forced = usize::from(steps > 1 && (recipe.is_plain() || self.chance.happens(0.6)));
         let mut seeds = Vec::new();
         for sides in [1, 2] {
             let problems = (prefactors.iter().zip(&divisors).cartesian_product(LINKS))
@@ -118,7 +125,7 @@ impl Palette<'_> {
     /// What the target is divided by: the pure powers, and guesses near the power law's exponents.
     fn prefactors(&mut self, recipe: Recipe, PowerLaw { product, pure }: &PowerLaw, pieces: &[Term]) -> Vec<Term> {
         let mut prefactors = vec![pure.clone()];
-        prefactors.extend((recipe != Recipe::Random).then(|| Term::constant(1.0)));
+        prefactors.extend(recipe.is_plain().then(|| Term::constant(1.0)));
         for _ in 0..if recipe == Recipe::Random { 4 } else { 2 } {
             let mut guess = pure.clone();
             for power in product.powers.iter().filter(|power| !pure.uses(power.column) && power.exponent.value.abs() < 7.0) {
@@ -138,9 +145,10 @@ impl Palette<'_> {
             Recipe::FewMonomials => 45,
             Recipe::ManyMonomials => 1200,
             Recipe::Waves => 120,
+            Recipe::Learned => 2 + self.chance.index(3 * columns.len() + 3),
             _ => self.chance.pick(&[20, 45, 90, 300, 1200]),
         };
-        let may_divide = size > 100 || (recipe == Recipe::Random && self.chance.happens(0.2));
+        let may_divide = (size > 100 && (recipe.is_plain() || self.chance.happens(0.7))) || (!recipe.is_plain() && self.chance.happens(0.2));
         let mut atoms = self.simplest_monomials(columns, size, may_divide);
         // The monomials that a net has found count as the simplest.
         let found = known.iter().flat_map(|net| net.all_terms()).map(|term| whole_monomial(term, 1.0));
@@ -157,10 +165,23 @@ impl Palette<'_> {
             functions.extend(logs.cartesian_product(1..=if columns.len() < 3 { 3 } else { 1 }).map(|(log, power)| log.pow(power.into())));
             if recipe == Recipe::Random {
                 let count = self.chance.pick(&[4, 12, 99]);
-                functions = [pieces, self.chance.some(functions, count)].concat();
+                functions = [pieces.clone(), self.chance.some(functions, count)].concat();
             }
         }
-        let plain = atoms[..(2 * size / (functions.len() + 1)).clamp(1, atoms.len())].to_vec();
+        if let (Recipe::Learned, Some(known)) = (recipe, known) {
+            let waves = known.all_blocks().into_iter().filter(|block| matches!(block.activation, Sin | Cos)).collect_vec();
+            for _ in 0..2 {
+                let block = self.chance.any(&waves).copied().filter(|_| self.chance.happens(0.7)).unwrap_or(known);
+                let argument = match block != known && self.chance.happens(0.5) {
+                    true => Some(block.terms.iter().cloned().sum::<Term>() * self.chance.pick(&[1.0, 1.0, 2.0])),
+                    false => self.root_in(block).map(|root| self.sample.natural(root)),
+                };
+                functions.extend(argument.iter().flat_map(|argument| [Sin, Cos].map(|wave| argument.clone().apply(wave))));
+            }
+            functions.extend(self.chance.some(pieces, 1));
+        }
+        let room = if recipe == Recipe::Learned { 80 } else { 2 * size };
+        let plain = atoms[..(room / (functions.len() + 1)).clamp(1, atoms.len())].to_vec();
         atoms.extend(functions.into_iter().cartesian_product(plain).map(|(function, monomial)| monomial * function));
         atoms
     }

@@ -83,7 +83,7 @@ impl Default for LayeredOptions {
             layers: 2,
             activations: vec![Activation::Identity, Activation::Square, Activation::Sin],
             penalty: Penalty::L0,
-            starts: 8,
+            starts: 16,
             window: 10,
             decay: 0.995,
             min_loss: 1e-6,

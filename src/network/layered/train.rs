@@ -28,7 +28,7 @@ const TEMPERATURE: f64 = 2.0 / 3.0;
 /// The share of its gradient that a gate keeps where it is cut off, so that a closed one can open again.
 const LEAK: f64 = 0.3;
 /// The penalty for a weight, or for its size, against the logarithm of the loss. Starts spread over
-/// this range, which was measured on the twenty simple laws.
+/// this range, so that some suit the table.
 const PRICES: (f64, f64) = (0.02, 0.2);
 /// Steps over which the penalty rises from zero, so that the weights find a use first.
 const WARM_UP: f64 = 150.0;
@@ -103,7 +103,7 @@ impl<'a> Trainer<'a> {
         let draws = weights.chain(others.into_iter().flat_map(|(draw, count)| std::iter::repeat_n(draw, count)));
         let numbers = draws.cartesian_product(0..starts).map(|((centre, reach), _)| chance.between(centre - reach, centre + reach)).collect_vec();
         let numbers = device.values(&numbers).view([-1, starts as i64]);
-        let strengths = (0..starts).map(|_| chance.magnitude(PRICES.0 * crate::probe::k("pl", 1.0), PRICES.1 * crate::probe::k("ph", 1.0))).collect_vec();
+        let strengths = (0..starts).map(|_| chance.magnitude(PRICES.0, PRICES.1)).collect_vec();
         Self {
             inputs: Tensor::stack(&inputs, 0).unsqueeze(1).repeat([1, starts as i64, 1]),
             input_maps: columns.iter().zip(maps).map(neuron).collect(),

@@ -32,9 +32,9 @@ pub fn train(nets: Vec<Net>, dampings: &[f64], rows: &Rows, steps: usize) -> Vec
     let mut solver = Solver::new(batch, numbers, is_exponent, rows.device.values(dampings));
     (RECENT_STEPS..steps).for_each(|_| solver.step());
     let earlier = solver.losses();
-    (0..RECENT_STEPS.min(steps)).for_each(|_| solver.step());
-    let numbers = to_host(solver.numbers());
-    izip!(nets, numbers.chunks(width), earlier, solver.losses())
+    (1..RECENT_STEPS.min(steps)).for_each(|_| solver.step());
+    let (numbers, losses) = solver.finish();
+    izip!(nets, numbers.chunks(width), earlier, losses)
         .map(|(mut net, numbers, earlier, loss)| {
             set_numbers(&mut net, numbers);
             Trained { net, loss: (loss / rows.spread).ln(), recent_fall: (earlier / loss).ln() }
@@ -188,6 +188,11 @@ impl LeastSquares for Batch<'_> {
         stacked.bmm(&stacked.transpose(1, 2))
     }
 
+    fn loss(&mut self, numbers: &Tensor) -> Tensor {
+        let (residuals, _) = self.rows.target.residuals(&self.forward(numbers, false).sums[0]);
+        (&residuals * &residuals).sum_dim_intlist(1, true, residuals.kind())
+    }
+
     fn exponential_pairs(&self) -> Option<&Tensor> {
         Some(&self.layout.exponential_pairs)
     }
@@ -204,19 +209,20 @@ fn backward(output: &Tensor, slope: &Tensor, wanted: &[&Tensor]) -> Vec<Tensor> 
 
 /// `[terms, rows]`: each input times its blocks, which `below` holds activated and raised.
 fn multiply(layer: &Layer, inputs: &Tensor, below: &Tensor) -> Tensor {
-    let ranks = below.index_select(0, &layer.factors).split_with_sizes(&layer.widths[1..], 0);
+    let ranks = split(&below.index_select(0, &layer.factors), &layer.widths[1..]);
     let narrowest_first = ranks.into_iter().rev().chain([inputs.shallow_clone()]);
     let product = narrowest_first.reduce(|narrow, wide| {
         let (shared, rest) = (narrow.size()[0], wide.size()[0] - narrow.size()[0]);
-        let parts = wide.split_with_sizes([shared, rest], 0);
-        Tensor::cat(&[&(narrow * &parts[0]), &parts[1]], 0)
+        let mut parts = split(&wide, &[shared, rest][..1 + usize::from(rest > 0)]);
+        parts[0] = narrow * &parts[0];
+        join(parts)
     });
     product.expect("the inputs are one rank")
 }
 
 /// `[blocks, rows]`: each block's activation, raised to its exponent.
 fn activate(layer: &Layer, sums: &Tensor, numbers: &Tensor, block_logs: &mut Vec<Tensor>) -> Tensor {
-    let parts = sums.split_with_sizes(layer.runs.iter().map(|run| run.blocks).collect_vec(), 0);
+    let parts = split(sums, &layer.runs.iter().map(|run| run.blocks).collect_vec());
     let raised = layer.runs.iter().zip(parts).map(|(run, sum)| match &run.raise {
         Raise::Fixed(exponent) => raise(&run.activation.apply(sum), *exponent),
         Raise::Trained(slots) => {
@@ -225,7 +231,17 @@ fn activate(layer: &Layer, sums: &Tensor, numbers: &Tensor, block_logs: &mut Vec
             (log * numbers.take(slots)).exp()
         }
     });
-    Tensor::cat(&raised.collect_vec(), 0)
+    join(raised.collect())
+}
+
+/// Each node of autograd's graph costs as much as a pass over a whole layer, so a split into one
+/// part is left out, as is a join of one.
+fn split(tensor: &Tensor, heights: &[i64]) -> Vec<Tensor> {
+    if heights.len() == 1 { vec![tensor.shallow_clone()] } else { tensor.split_with_sizes(heights, 0) }
+}
+
+fn join(mut parts: Vec<Tensor>) -> Tensor {
+    if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(&parts, 0) }
 }
 
 impl Activation {

@@ -1,7 +1,5 @@
 //! Converts between nets and plain expressions.
 
-use std::f64::consts::PI;
-
 use strum::IntoEnumIterator;
 
 use super::{Activation, Block, Exponent, Power, Term};
@@ -13,13 +11,7 @@ const FINEST_EXPONENT: i64 = 64;
 impl Block {
     /// The block's value in the table's own units, where the net saw column `j` divided by `units[j]`.
     pub fn extract(&self, units: &[f64], is_signed: &[bool]) -> Expr {
-        let mut sum: Expr = self.terms.iter().map(|term| term.extract(units, is_signed)).sum();
-        // A phase is given within a quarter turn of zero.
-        if let (Activation::Sin | Activation::Cos, Some(phase)) = (self.activation, sum.terms()[0].as_number()) {
-            let half_turns = (phase.value() / PI).round();
-            sum = sum - half_turns * PI;
-            return sum.call(self.activation.function().expect("waves are functions")) * if half_turns % 2.0 == 0.0 { 1 } else { -1 };
-        }
+        let sum: Expr = self.terms.iter().map(|term| term.extract(units, is_signed)).sum();
         match (self.activation, self.activation.function()) {
             (Activation::Expm1, _) => sum.call(Function::Exp) - 1,
             (Activation::Log1p, _) => (sum + 1).call(Function::Log),

@@ -1,0 +1,250 @@
+"""The scikit-learn estimator."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import sympy
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from gradlaw._native import Model, default_options
+from gradlaw.searches import Floats, Search, run_all
+
+T = TypeVar("T")
+_DEFAULTS: dict[str, Any] = json.loads(default_options())
+# The two options that scikit-learn and SRBench know by other names.
+_RENAMED = {"seconds": "max_time", "seed": "random_state"}
+
+
+class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds the equation behind a table.
+
+    The parameters are the options of `gradlaw fit`, which `gradlaw fit --help` describes.
+    `max_time` is its `--seconds` and `random_state` its `--seed`; `start` and `unit` are dicts.
+
+    Parameters
+    ----------
+    n_searches : int
+        Independent searches for each target, whose fronts are merged.
+    n_jobs : int or None
+        How many searches and targets joblib runs at once.
+    warm_start : bool
+        Whether `fit` goes on from the equations that the estimator has, as `--resume` does.
+
+    Attributes
+    ----------
+    equation_ : str
+        The chosen equation, in sympy's syntax. With several targets, this and the others are lists.
+    front_ : pandas.DataFrame
+        The equations of rising size and falling error.
+    constants_ : pandas.DataFrame
+        The chosen equation's fitted constants, with their standard errors and units.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_time: float = _DEFAULTS["seconds"],
+        random_state: int | np.random.RandomState | None = _DEFAULTS["seed"],
+        threads: int = _DEFAULTS["threads"],
+        device: str = _DEFAULTS["device"],
+        method: str = _DEFAULTS["method"],
+        max_digits: int = _DEFAULTS["max_digits"],
+        guess: str | Iterable[str] | None = None,
+        form: str | None = None,
+        start: Mapping[str, float] | None = None,
+        functions: str | Iterable[str] | None = None,
+        max_size: int | None = None,
+        unit: Mapping[str, str] | None = None,
+        layers: int = _DEFAULTS["layers"],
+        activations: str | Iterable[str] = tuple(_DEFAULTS["activations"]),
+        penalty: str = _DEFAULTS["penalty"],
+        starts: int = _DEFAULTS["starts"],
+        window: int = _DEFAULTS["window"],
+        decay: float = _DEFAULTS["decay"],
+        min_loss: float = _DEFAULTS["min_loss"],
+        min_learning_rate: float = _DEFAULTS["min_learning_rate"],
+        refit: bool = _DEFAULTS["refit"],
+        n_searches: int = 1,
+        n_jobs: int | None = None,
+        warm_start: bool = False,
+    ) -> None:
+        self.max_time = max_time
+        self.random_state = random_state
+        self.threads = threads
+        self.device = device
+        self.method = method
+        self.max_digits = max_digits
+        self.guess = guess
+        self.form = form
+        self.start = start
+        self.functions = functions
+        self.max_size = max_size
+        self.unit = unit
+        self.layers = layers
+        self.activations = activations
+        self.penalty = penalty
+        self.starts = starts
+        self.window = window
+        self.decay = decay
+        self.min_loss = min_loss
+        self.min_learning_rate = min_learning_rate
+        self.refit = refit
+        self.n_searches = n_searches
+        self.n_jobs = n_jobs
+        self.warm_start = warm_start
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> GradlawRegressor:
+        """Finds an equation for each target. Ctrl-C is raised again once the best so far is stored."""
+        if not isinstance(self.n_searches, Integral) or self.n_searches < 1:
+            raise ValueError(f"n_searches is {self.n_searches!r}, but must be a whole number of at least 1")
+        searches = self._searches(X, y, sample_weight, reset=True)
+        if self.warm_start and hasattr(self, "models_"):
+            searches = [
+                search.with_options(guess=search.options["guess"] + model.guesses(search.names))
+                for search, model in zip(searches, self.models_, strict=True)
+            ]
+        self.models_: list[Model]
+        self.models_, signal = run_all(searches, self.n_searches, self.n_jobs)
+        self._is_flat = np.asarray(y).ndim == 1
+        if signal:
+            raise signal
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Evaluates the chosen equation; NaN or infinite where it has no value."""
+        # Validation takes longer than a small prediction, so arrays that need none skip it.
+        is_plain = type(X) is np.ndarray and X.dtype == np.float64 and not hasattr(self, "feature_names_in_")
+        if not (is_plain and hasattr(self, "models_") and np.shape(X)[1:] == (self.n_features_in_,)):
+            check_is_fitted(self)
+            X = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
+        columns = [model.predict(np.asarray(X)) for model in self.models_]
+        return columns[0] if self._is_flat else np.column_stack(columns)
+
+    @property
+    def equation_(self) -> str | list[str]:
+        return self.export("sympy")
+
+    @property
+    def front_(self) -> pd.DataFrame | list[pd.DataFrame]:
+        def table(record: dict[str, Any]) -> pd.DataFrame:
+            front = pd.DataFrame(record["front"]).drop(columns="constants")
+            return front.assign(chosen=front.index == record["chosen"])
+
+        return self._each(table(json.loads(model.json())) for model in self._fitted())
+
+    @property
+    def constants_(self) -> pd.DataFrame | list[pd.DataFrame]:
+        columns = ["name", "value", "standard_error", "unit"]
+        constants = (json.loads(model.json())["constants"] for model in self._fitted())
+        return self._each(pd.DataFrame(own, columns=columns) for own in constants)
+
+    def sympy(self) -> sympy.Expr | list[sympy.Expr]:
+        """The chosen equation, in symbols named exactly as the columns."""
+        return self._each(sympy.sympify(model.export("sympy")) for model in self._fitted())
+
+    def latex(self) -> str | list[str]:
+        return self.export("latex")
+
+    def export(self, language: str) -> str | list[str]:
+        """The chosen equation as `sympy`, `latex`, `python`, `rust` or `c`."""
+        return self._each(model.export(language) for model in self._fitted())
+
+    def summary(self) -> str:
+        """What the command prints."""
+        return "\n".join(map(str, self._fitted()))
+
+    def choose(self, size: int, target: int = 0) -> GradlawRegressor:
+        """From now on, uses the closest equation of the front that has at most this size."""
+        self.models_ = [model.with_size(max(size, 0)) if k == target else model for k, model in enumerate(self._fitted())]
+        return self
+
+    def report(self, X: ArrayLike, y: ArrayLike, path: str | PathLike[str] | None = None, target: int = 0) -> str:
+        """A self-contained HTML page with plots against this data, also written to `path` if given."""
+        page = self._fitted()[target].report(self._searches(X, y, None, reset=False)[target].data())
+        if path is not None:
+            Path(path).write_text(page, encoding="utf-8")
+        return page
+
+    def save(self, path: str | PathLike[str], target: int = 0) -> None:
+        """Writes one target's model, as `gradlaw fit --save` does."""
+        self._fitted()[target].save(path)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> GradlawRegressor:
+        """A fitted estimator, with default parameters, from a file that `save` or the command wrote."""
+        estimator = cls()
+        estimator.models_, estimator._is_flat = [Model.load(path)], True
+        names = [column["name"] for column in json.loads(estimator.models_[0].json())["inputs"]]
+        estimator.n_features_in_ = len(names)
+        if names != _positional_names(len(names)):
+            estimator.feature_names_in_ = np.array(names, dtype=object)
+        return estimator
+
+    def _repr_html_inner(self) -> str:
+        models = getattr(self, "models_", [])
+        return "".join(model.html() for model in models) or super()._repr_html_inner()
+
+    def _fitted(self) -> list[Model]:
+        check_is_fitted(self, "models_")
+        return self.models_
+
+    def _each(self, values: Iterable[T]) -> T | list[T]:
+        return next(iter(values)) if self._is_flat else list(values)
+
+    def _searches(self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, *, reset: bool) -> list[Search]:
+        """One for each target. The library checks that all values are finite."""
+        checks = {"dtype": np.float64, "ensure_all_finite": False, "multi_output": True, "y_numeric": True}
+        x, values = validate_data(self, X, y, reset=reset, **checks)
+        values = np.asarray(values, dtype=np.float64).reshape(len(x), -1)
+        if weights is not None:
+            weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+            if weights.ndim != 1:
+                raise ValueError("sample_weight must have one number for each row")
+        names = list(getattr(self, "feature_names_in_", _positional_names(x.shape[1])))
+        targets = _target_names(y, values.shape[1])
+        options = self._options()
+        return [
+            Search(names, x, target, column, weights, options | {"unit": _pairs(self.unit, set(targets) - {target})})
+            for target, column in zip(targets, values.T, strict=True)
+        ]
+
+    def _options(self) -> dict[str, Any]:
+        options = {name: getattr(self, _RENAMED.get(name, name)) for name in _DEFAULTS}
+        if not isinstance(self.random_state, Integral):
+            options["seed"] = check_random_state(self.random_state).randint(2**31)
+        guesses = [self.guess] if isinstance(self.guess, str) else self.guess
+        return options | {
+            "guess": [] if guesses is None else [str(guess) for guess in guesses],
+            "start": _pairs(self.start),
+            "functions": None if self.functions is None else _words(self.functions),
+            "activations": _words(self.activations),
+        }
+
+
+def _positional_names(count: int) -> list[str]:
+    return [f"x{index}" for index in range(count)]
+
+
+def _target_names(y: ArrayLike, count: int) -> list[str]:
+    labels = list(y.columns) if isinstance(y, pd.DataFrame) else [getattr(y, "name", None)] * count
+    fallbacks = ["y"] if count == 1 else [f"y{index}" for index in range(count)]
+    return [label if isinstance(label, str) else fallback for label, fallback in zip(labels, fallbacks, strict=True)]
+
+
+def _pairs(mapping: Mapping[str, object] | None, without: Iterable[str] = ()) -> list[str]:
+    return [f"{name}={value}" for name, value in dict(mapping or {}).items() if name not in without]
+
+
+def _words(words: str | Iterable[str]) -> list[str]:
+    return words.split(",") if isinstance(words, str) else list(words)

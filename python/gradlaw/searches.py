@@ -1,0 +1,73 @@
+"""Runs the searches of one fit, here or wherever joblib is configured to run them."""
+
+import contextlib
+import json
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from numpy.typing import NDArray
+
+from gradlaw._native import Data, Model
+
+# A fit before torch's import would hide CUDA from the user's own torch code.
+# The checkout's slim libtorch has no importable torch, and needs none.
+with contextlib.suppress(ImportError, OSError, ValueError):
+    import torch  # noqa: F401
+
+Floats = NDArray[np.float64]
+# After an interruption, the targets that are left get this long each.
+LAST_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Search:
+    """All that one search needs, in a form that can travel to another machine."""
+
+    names: list[str]
+    x: Floats
+    target: str
+    y: Floats
+    weights: Floats | None
+    options: dict[str, Any]
+
+    def data(self) -> Data:
+        return Data(self.names, self.x, self.target, self.y, self.weights)
+
+    def with_options(self, **changes: object) -> "Search":
+        return replace(self, options=self.options | changes)
+
+    def run(self) -> tuple[Model, BaseException | None]:
+        """The model, and the exception of a signal that cut the search short."""
+        # joblib and Dask say through this variable how many cores a worker may use.
+        allowance = os.environ.get("OMP_NUM_THREADS", "")
+        threads = self.options["threads"] or (int(allowance) if allowance.isdigit() else 0)
+        return self.data().fit(json.dumps(self.options | {"threads": threads}, default=_plain))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic):
+        return value.item()
+    raise ValueError(f"{value!r} is not a valid value for an option")
+
+
+def run_all(targets: list[Search], repeats: int, n_jobs: int | None) -> tuple[list[Model], BaseException | None]:
+    """One model for each target, merged from `repeats` searches with consecutive seeds."""
+    searches = [first.with_options(seed=first.options["seed"] + k) for first in targets for k in range(repeats)]
+    if len(searches) > 1 and effective_n_jobs(n_jobs) > 1:
+        results = Parallel(n_jobs)(delayed(Search.run)(search) for search in searches)
+    else:
+        results = _run_in_turn(searches)
+    found = [[model for model, _ in results[first : first + repeats]] for first in range(0, len(results), repeats)]
+    models = [own[0] if repeats == 1 else target.data().merge(own) for target, own in zip(targets, found, strict=True)]
+    return models, next((signal for _, signal in results if signal), None)
+
+
+def _run_in_turn(searches: list[Search]) -> list[tuple[Model, BaseException | None]]:
+    results: list[tuple[Model, BaseException | None]] = []
+    for search in searches:
+        is_interrupted = any(signal for _, signal in results)
+        results.append((search.with_options(seconds=LAST_SECONDS) if is_interrupted else search).run())
+    return results

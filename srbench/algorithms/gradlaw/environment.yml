@@ -1,0 +1,8 @@
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.10
+  - pip
+  - git
+  - rust>=1.95
+  - cxx-compiler

@@ -1,0 +1,45 @@
+//! The search's two hot steps on typical nets, for the benches.
+
+use itertools::Itertools;
+
+use super::growth::Purpose;
+use super::palette::Palette;
+use super::sample::Sample;
+use crate::chance::Chance;
+use crate::data::Dataset;
+use crate::network::Device;
+use crate::network::sparse::{Dictionary, Net, Rows, Term, train};
+use crate::noise::Scale;
+
+/// Random nets of three terms, some seven trained numbers each, on a table.
+pub struct Workload {
+    sample: Sample,
+    rows: Rows,
+    nets: Vec<Net>,
+    dictionary: Dictionary,
+}
+
+impl Workload {
+    /// `count` nets on all the rows of `data`.
+    pub fn new(data: Dataset, count: usize) -> Self {
+        let sample = Sample::new(data);
+        let rows = Rows::new(&sample.data, Scale::Relative { knee: 1.0 }, Device::CPU);
+        let mut palette = Palette::new(&sample, sample.informative.clone(), Chance::new(0, 0));
+        let terms = palette.shaped_atoms(&[], 2 * count).into_iter().tuples();
+        let nets = terms.map(|(a, b)| Net::sum([a * palette.monomial(), b, Term::constant(1.0)]).tidy(&sample.is_signed)).collect();
+        let dictionary = Dictionary::new(palette.atoms(&[]), &rows);
+        Self { sample, rows, nets, dictionary }
+    }
+
+    /// Lays the nets out, takes `steps` steps and reads them back. Returns the least loss.
+    pub fn train(&self, steps: usize) -> f64 {
+        let trained = train(self.nets.clone(), &vec![1e-2; self.nets.len()], &self.rows, steps);
+        trained.iter().map(|trained| trained.loss).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Scores the dictionary at the sites of every net. Returns the number of children.
+    pub fn grow(&self) -> usize {
+        let mut palette = Palette { sample: &self.sample, columns: self.sample.informative.clone(), monomials: Vec::new(), chance: Chance::new(0, 0) };
+        palette.grow(&self.nets, &self.dictionary, &self.rows, 6, Purpose::Correct).len()
+    }
+}

@@ -1,0 +1,111 @@
+//! The search finds laws, and writes them as a person would.
+
+use std::f64::consts::PI;
+
+use gradlaw::{Dataset, LayeredOptions, Method, Monitor, Options, Quality, Stop};
+
+use crate::{fit, noisy_table, patient, table};
+
+/// Nets that a clean law may take: several times what these need, and a second or two of work.
+const BUDGET: u64 = 20_000;
+
+fn assert_finds(data: &Dataset, law: &str) {
+    let model = gradlaw::fit(data, &Options { threads: 1, ..patient() }).unwrap();
+    assert_eq!(model.equation().to_string(), law);
+    assert_eq!((model.run().stop, model.equation().quality()), (Stop::Exact, Quality::Exact));
+    assert!(model.run().nets < BUDGET, "{law} took {} nets", model.run().nets);
+}
+
+#[test]
+fn finds_products_with_exact_constants() {
+    assert_finds(&table(200, [("m", 1.0, 5.0), ("v", -5.0, 5.0)], |[m, v]| 0.5 * m * v * v), "m*v**2/2");
+    let charges = [("q1", 1.0, 5.0), ("q2", 1.0, 5.0), ("epsilon", 1.0, 5.0), ("r", 1.0, 5.0)];
+    assert_finds(&table(500, charges, |[q1, q2, e, r]| q1 * q2 / (4.0 * PI * e * r * r)), "q1*q2/(4*pi*epsilon*r**2)");
+    assert_finds(&table(100, [("m", 1e20, 1e24), ("r", 1e6, 1e8)], |[m, r]| 6.674e-11 * m / (r * r)), "6.674e-11*m/r**2");
+}
+
+#[test]
+fn finds_a_root_of_a_dimensionless_ratio() {
+    let data = table(500, [("m_0", 1.0, 5.0), ("v", 1.0, 2.0), ("c", 3.0, 10.0)], |[m, v, c]| m / (1.0 - v * v / (c * c)).sqrt());
+    assert_finds(&data, "m_0/sqrt(1 - v**2/c**2)");
+}
+
+#[test]
+fn finds_saturations_and_steep_exponentials() {
+    assert_finds(&table(300, [("s", 0.1, 40.0)], |[s]| 7.3 * s / (s + 2.9)), "7.3*s/(s + 2.9)");
+    assert_finds(&table(300, [("T", 290.0, 400.0)], |[t]| 4.1e8 * (-7312.5 / t).exp()), "4.1e8*exp(-7312.5/T)");
+}
+
+#[test]
+fn finds_waves() {
+    assert_finds(&table(500, [("x", 1.0, 3.0), ("y", 0.5, 2.5)], |[x, y]| x * y.cos() / y.sin() + 2.0), "x/tan(y) + 2");
+    assert_finds(&table(500, [("x", 1.0, 4.0), ("y", 1.0, 4.0)], |[x, y]| 3.0 * (11.3 * x / y).sin()), "3*sin(11.3*x/y)");
+}
+
+#[test]
+fn finds_a_law_under_noise_and_says_that_noise_is_left() {
+    let model = fit(&noisy_table(3000, [("a", 1.0, 5.0), ("b", 1.0, 5.0), ("other", 1.0, 5.0)], 0.02, 0, |[a, b, _]| a * b / (a + b)));
+    assert_eq!(model.equation().to_string(), "a*b/(a + b)");
+    assert_eq!((model.run().stop, model.equation().quality()), (Stop::Stalled, Quality::NoiseFloor));
+    assert!(model.equation().held_out_r2().unwrap() > 0.99);
+}
+
+#[test]
+fn pure_noise_gives_a_constant() {
+    for (rows, seed) in [(12, 0), (60, 1), (1000, 2)] {
+        let model = fit(&noisy_table(rows, [("a", 1.0, 5.0), ("b", -1.0, 1.0)], 1.0, seed, |_| 3.0));
+        assert_eq!(model.equation().size(), 1, "{model}");
+    }
+}
+
+#[test]
+fn the_thread_count_does_not_change_the_result() {
+    let data = noisy_table(800, [("t", 0.0, 4.0), ("a", 1.0, 2.0)], 0.01, 0, |[t, a]| a * (-0.7 * t).exp());
+    let [one, three] = [1, 3].map(|threads| gradlaw::fit(&data, &Options { threads, ..patient() }).unwrap().to_string());
+    assert_eq!(one, three);
+}
+
+#[test]
+fn the_score_is_that_of_the_printed_equation_on_every_row() {
+    let data = noisy_table(30_000, [("x", 1.0, 5.0)], 0.1, 0, |[x]| 2.37 * x);
+    let model = fit(&data);
+    let coefficient: f64 = model.equation().to_string().strip_suffix("*x").unwrap().parse().unwrap();
+    let errors = data.columns()[0].iter().zip(data.target()).map(|(x, y)| (y - coefficient * x).powi(2));
+    assert!(((errors.sum::<f64>() / 30_000.0).sqrt() - model.equation().rmse()).abs() < 1e-12);
+    // 0.1 / sqrt(30000 * mean of x²): all the rows count, and not only those that the search saw.
+    assert!((model.equation().constants()[0].standard_error.unwrap() - 1.8e-4).abs() < 1e-5);
+}
+
+#[test]
+fn max_digits_bounds_each_constant() {
+    let data = table(50, [("x", 1.0, 5.0)], |[x]| 6.674_31e-11 * x);
+    let printed = |max_digits| gradlaw::fit(&data, &Options { max_digits, ..patient() }).unwrap().equation().to_string();
+    assert_eq!([12, 3, 0].map(printed), ["6.67431e-11*x", "6.67e-11*x", "1e-10*x"]);
+}
+
+#[test]
+fn the_clock_or_an_interruption_ends_a_fit_with_an_equation() {
+    let data = table(2000, [("x", -9.0, 9.0), ("y", -9.0, 9.0)], |[x, y]| x.max(y).floor());
+    let hurried = gradlaw::fit(&data, &Options { seconds: 1e-6, ..patient() }).unwrap();
+    let monitor = Monitor::default();
+    monitor.interrupt();
+    let interrupted = gradlaw::fit_monitored(&data, &patient(), &monitor).unwrap();
+    assert_eq!([&hurried, &interrupted].map(|model| model.run().stop), [Stop::OutOfTime, Stop::Interrupted]);
+    assert!(hurried.equation().r2().is_finite() && interrupted.equation().r2().is_finite());
+}
+
+#[test]
+fn merging_keeps_the_best_of_each_fit() {
+    let data = table(200, [("x", 1.0, 5.0), ("y", 1.0, 5.0)], |[x, y]| x * y + x.sin());
+    let poor = gradlaw::fit(&data, &Options { seconds: 1e-6, ..patient() }).unwrap();
+    let merged = gradlaw::merge(&[poor, fit(&data)], &data).unwrap();
+    assert_eq!(merged.equation().to_string(), "x*y + sin(x)");
+}
+
+#[test]
+fn the_layered_method_finds_a_polynomial() {
+    let data = table(300, [("x", -2.0, 3.0), ("y", 1.0, 4.0)], |[x, y]| 3.0 * x * y + 2.0);
+    let layered = LayeredOptions { layers: 1, starts: 8, ..LayeredOptions::default() };
+    let model = gradlaw::fit(&data, &Options { method: Method::Layered, layered, ..patient() }).unwrap();
+    assert_eq!(model.equation().to_string(), "3*x*y + 2");
+}
