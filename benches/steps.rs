@@ -14,7 +14,9 @@ fn training(criterion: &mut Criterion) {
     for (nets, rows) in [(192, 64), (24, 512), (1, 10_000)] {
         let workload = Workload::new(common::table(rows, 4), nets);
         group.throughput(Throughput::Elements((nets * STEPS) as u64));
-        group.bench_function(BenchmarkId::from_parameter(format!("{nets} nets, {rows} rows")), |bencher| bencher.iter(|| workload.train(STEPS)));
+        group.bench_function(BenchmarkId::from_parameter(format!("{nets} nets, {rows} rows")), |bencher| {
+            bencher.iter(|| workload.train(STEPS))
+        });
     }
 }
 
@@ -27,8 +29,12 @@ fn simplification(criterion: &mut Criterion) {
     let equations = common::searched_equations();
     let mut group = criterion.benchmark_group("simplification");
     group.throughput(Throughput::Elements(equations.len() as u64)).sample_size(10);
-    group.bench_function("e-graph", |bencher| bencher.iter(|| equations.iter().for_each(|equation| _ = black_box(equation.by_e_graph()))));
-    group.bench_function("naive", |bencher| bencher.iter(|| equations.iter().for_each(|equation| _ = black_box(equation.naively()))));
+    group.bench_function("e-graph", |bencher| {
+        bencher.iter(|| equations.iter().for_each(|equation| _ = black_box(equation.by_e_graph())))
+    });
+    group.bench_function("naive", |bencher| {
+        bencher.iter(|| equations.iter().for_each(|equation| _ = black_box(equation.naively())))
+    });
 }
 
 fn main() {

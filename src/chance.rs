@@ -4,7 +4,6 @@ use rand::prelude::*;
 use rand_pcg::Pcg64;
 
 /// A generator whose numbers are the same on every machine.
-#[derive(Clone)]
 pub struct Chance(Pcg64);
 
 impl Chance {

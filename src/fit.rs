@@ -38,7 +38,8 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     options.check()?;
     let start = Instant::now();
     let deadline = |share: f64| Deadline { monitor, end: start + Duration::from_secs_f64(share * options.seconds) };
-    let (allowed, units, device) = (Allowed::new(options)?, Units::new(&options.unit, data)?, Device::new(options.device)?);
+    let (allowed, units, device) =
+        (Allowed::new(options)?, Units::new(&options.unit, data)?, Device::new(options.device)?);
     let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
     let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
 
@@ -51,7 +52,8 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     let (held_out, seen) = rows.split_at(held_out);
     let model = thread_pool(options.threads)?.install(|| {
         let [deadline, last_deadline, end] = [SEARCH_SHARE, RANKING_SHARE, 1.0].map(deadline);
-        let mut task = Task { data: data.select(seen), options, allowed: &allowed, device, guesses, deadline, last_deadline };
+        let mut task =
+            Task { data: data.select(seen), options, allowed: &allowed, device, guesses, deadline, last_deadline };
         let finisher = |scale| Finisher::new(data, options, &allowed, units.as_ref(), (held_out, seen), scale, end);
         if let Some(form) = form {
             let solution = form.solve(&task)?;
@@ -86,14 +88,21 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
         return Ok(best.clone());
     }
     let (allowed, units, monitor) = (Allowed::new(options)?, Units::new(&options.unit, data)?, Monitor::default());
-    let deadline = Deadline { monitor: &monitor, end: Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9)) };
+    let deadline =
+        Deadline { monitor: &monitor, end: Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9)) };
     let merged = thread_pool(options.threads)?.install(|| {
         // Each fit held out other rows, so none are unseen.
         let rows = Chance::new(0, 0).indices(data.rows(), SEARCH_ROWS);
         let sample = data.select(&rows);
         let scale = Scale::likeliest(&sample, &best.equation().values(sample.columns(), sample.rows()));
         let finalists = ranked.iter().map(|model| model.equation().expr.clone()).unique().collect();
-        let front = models.iter().flat_map(Model::front).map(|equation| equation.expr.clone()).unique().sorted_by_key(Expr::size).collect();
+        let front = models
+            .iter()
+            .flat_map(Model::front)
+            .map(|equation| equation.expr.clone())
+            .unique()
+            .sorted_by_key(Expr::size)
+            .collect();
         let outcome = Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit };
         Finisher::new(data, options, &allowed, units.as_ref(), (&[], &rows), scale, deadline).model(&outcome)
     })?;

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::Error;
 use crate::algebra::{Evidence, expand_fully, preview, simplify_or_expand, to_digits_everywhere};
 use crate::chance::Chance;
 use crate::expr::Expr;
@@ -12,7 +13,6 @@ use crate::network::layered::{Survivor, Trainer};
 use crate::noise::{Misfit, Scale};
 use crate::stats::{standard_deviation, typical_size};
 use crate::task::{Outcome, Task};
-use crate::Error;
 
 /// Rows that a network trains and validates on, that its equation is refitted on, and that test it.
 const TRAINING_ROWS: usize = 80;
@@ -39,22 +39,29 @@ struct Tested {
 
 pub fn search(task: &Task) -> Result<Outcome, Error> {
     let Task { data, options, deadline, .. } = task;
-    let columns = (0..data.columns().len()).filter(|&column| standard_deviation(&data.columns()[column]) > 0.0).collect_vec();
+    let columns =
+        (0..data.columns().len()).filter(|&column| standard_deviation(&data.columns()[column]) > 0.0).collect_vec();
     let (starts, refits) = (options.layered.starts, options.layered.refit);
     let units = options.layered.width(columns.len()).saturating_mul(starts);
     Error::limit("units over all starts (lower the layers or the starts)", units, MOST_UNITS)?;
-    let (scale, batch) = (Scale::Absolute { unit: typical_size(data.target()) }, task.device.starts_per_batch(BATCH).min(starts));
+    let (scale, batch) =
+        (Scale::Absolute { unit: typical_size(data.target()) }, task.device.starts_per_batch(BATCH).min(starts));
 
     let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0);
     for round in (0..).take_while(|&round| !columns.is_empty() && (round == 0 || refits)) {
         let run = |number: usize, is_needless: &dyn Fn() -> bool| {
             let chance = Chance::new(options.seed, (1 + round * starts + number) as u64);
             let survivors = train(task, &columns, batch.min(starts - number * batch), chance, is_needless);
-            let tested = survivors.into_iter().take_while(|_| !is_needless()).map(|survivor| test(&survivor.expr, task, scale));
+            let tested =
+                survivors.into_iter().take_while(|_| !is_needless()).map(|survivor| test(&survivor.expr, task, scale));
             tested.take_while_inclusive(|tested| !tested.is_exact).collect_vec()
         };
         let before = found.first().map_or(f64::INFINITY, |best| best.length);
-        found.extend(until_success(0..starts.div_ceil(batch), run, |batch| batch.iter().any(|tested| tested.is_exact)).into_iter().flatten());
+        found.extend(
+            until_success(0..starts.div_ceil(batch), run, |batch| batch.iter().any(|tested| tested.is_exact))
+                .into_iter()
+                .flatten(),
+        );
         found.sort_by(|a, b| a.length.total_cmp(&b.length));
         found.truncate(FINALISTS);
         let best = found.first();
@@ -71,21 +78,32 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
 }
 
 /// The starts that can be printed, smallest first.
-fn train(task: &Task, columns: &[usize], starts: usize, mut chance: Chance, is_needless: &dyn Fn() -> bool) -> Vec<Survivor> {
+fn train(
+    task: &Task,
+    columns: &[usize],
+    starts: usize,
+    mut chance: Chance,
+    is_needless: &dyn Fn() -> bool,
+) -> Vec<Survivor> {
     let rows = task.data.select(&chance.indices(task.data.rows(), TRAINING_ROWS));
     let mut trainer = Trainer::new(&rows, columns, &task.options.layered, starts, task.device, chance);
     while !trainer.is_done() && !is_needless() && task.deadline.reached().is_none() {
         trainer.step();
     }
     task.deadline.monitor.count_nets(starts);
-    let usable = trainer.survivors().into_iter().filter(|survivor| survivor.loss.is_finite() && survivor.expr.size() <= LARGEST_PRINTED);
+    let usable = trainer
+        .survivors()
+        .into_iter()
+        .filter(|survivor| survivor.loss.is_finite() && survivor.expr.size() <= LARGEST_PRINTED);
     usable.sorted_by_key(|survivor| survivor.expr.size()).collect()
 }
 
 fn test(extracted: &Expr, task: &Task, scale: Scale) -> Tested {
     let (rows, test) = (task.data.head(REFIT_ROWS), task.data.head(TEST_ROWS));
     let evidence = Evidence::of(&rows, scale, task.allowed, task.last_deadline);
-    let misfit = |expr: &Expr| Misfit::of(&scale.residuals(&test, &expr.evaluate(test.columns(), test.rows())), 0, evidence.least_variance);
+    let misfit = |expr: &Expr| {
+        Misfit::of(&scale.residuals(&test, &expr.evaluate(test.columns(), test.rows())), 0, evidence.least_variance)
+    };
     let expr = if task.options.layered.refit {
         polish(extracted, evidence)
     } else {
@@ -101,5 +119,9 @@ fn test(extracted: &Expr, task: &Task, scale: Scale) -> Tested {
 fn polish(expr: &Expr, evidence: Evidence) -> Expr {
     let expanded = expand_fully(expr, EXPANSION_BUDGET).filter(|expanded| expanded.size() <= LARGEST_REFITTED);
     let form = expanded.as_ref().unwrap_or(expr);
-    if form.size() > LARGEST_REFITTED { form.clone() } else { evidence.make_exact(evidence.fit_for(form, REFIT_STEPS)).expr() }
+    if form.size() > LARGEST_REFITTED {
+        form.clone()
+    } else {
+        evidence.make_exact(evidence.fit_for(form, REFIT_STEPS)).expr()
+    }
 }

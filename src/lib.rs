@@ -19,6 +19,7 @@ mod monitor;
 mod network;
 mod noise;
 mod options;
+mod prudence;
 #[cfg(feature = "python")]
 mod python;
 mod quadratic;

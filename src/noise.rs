@@ -18,6 +18,15 @@ const ROWS_PER_OUTLIER: usize = 10;
 /// Nats by which a relative scale must beat the absolute one, which is what R² rewards.
 const RELATIVE_PRICE: f64 = 3.0;
 
+/// Further nats a row for a knee far under the typical value. It magnifies the rows where terms
+/// cancel, and there a look-alike can beat the law.
+const LOW_KNEE_PRICE: f64 = 0.5;
+
+/// Where more than this share is left unexplained, a relative scale predicts the median and falls
+/// short of the large values. It is then taken only for a target that spans this factor.
+const POOR_SHARE: f64 = 0.1;
+const VAST_RANGE: f64 = 1e4;
+
 /// The scale on which residuals are taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
@@ -101,11 +110,17 @@ impl Scale {
         let typical = typical_size(data.target());
         let size = |share| quantile(data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()), share);
         let knees = [size(0.02) / 4.0, size(0.2), typical / 4.0, typical, typical * 4.0, typical * 16.0];
-        let relative = knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| (Self::Relative { knee }, RELATIVE_PRICE));
+        let price =
+            |knee: f64| RELATIVE_PRICE + if knee < typical / 4.0 { LOW_KNEE_PRICE * data.rows() as f64 } else { 0.0 };
+        let relative =
+            knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| (Self::Relative { knee }, price(knee)));
         let nats = |(scale, price): (Self, f64)| {
             let misfit = Misfit::of(&scale.residuals(data, predicted), 0, scale.arithmetic_variance(data));
             let stretch: f64 = data.target().iter().map(|&y| scale.slope(y).ln()).sum();
-            (scale, misfit.nats - stretch + price)
+            let is_poor = misfit.variance * data.rows() as f64 > POOR_SHARE * scale.spread(data);
+            let is_ruled_out =
+                is_poor && matches!(scale, Self::Relative { .. }) && size(0.95) < VAST_RANGE * size(0.05);
+            (scale, if is_ruled_out { f64::INFINITY } else { misfit.nats - stretch + price })
         };
         let choices = [(Self::Absolute { unit: typical }, 0.0)].into_iter().chain(relative).map(nats);
         choices.min_by(|a, b| a.1.total_cmp(&b.1)).expect("the absolute scale is always a choice").0
@@ -160,28 +175,8 @@ impl Misfit {
             }
         }
         let (nats, variance, count) = best;
-        Self { nats: nats.min(Self::nats(rows, numbers, heavy_tailed_variance(residuals).max(least_variance))), variance, outliers: order[..count].iter().copied().sorted().collect() }
+        Self { nats, variance, outliers: order[..count].iter().copied().sorted().collect() }
     }
-}
-
-/// The variance of Gaussian residuals that would take as many nats as these do under a Cauchy
-/// distribution, with a surcharge. Rounded inputs give such tails, and a term that only mends the
-/// largest residuals must not pay.
-fn heavy_tailed_variance(residuals: &[f64]) -> f64 {
-    // Per row: log π for the Cauchy density, less the Gaussian's log sqrt(2πe).
-    const OFFSET: f64 = -0.274;
-    const SURCHARGE: f64 = 0.4;
-    let width = typical_size(residuals);
-    let tails = mean(residuals.iter().map(|residual| (1.0 + (residual / width).powi(2)).ln()));
-    (width * (tails + OFFSET + SURCHARGE).exp()).powi(2)
-}
-
-/// What a node is worth in nats, beyond its usual price, where much is left unexplained. There is
-/// then no law to find, and on a large table every term would pay for itself by a hair.
-pub fn price_of_clutter(rows: usize, unexplained_share: f64) -> f64 {
-    // Measured on sixteen real and synthetic regression tables.
-    const CLUTTER: f64 = 0.002;
-    CLUTTER * rows as f64 * unexplained_share.min(0.5).powi(2)
 }
 
 #[cfg(test)]

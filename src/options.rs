@@ -135,13 +135,20 @@ impl Options {
             (true, _) if !self.guess.is_empty() => "a form is fitted as it is; leave out guess and resume, or the form",
             (true, Method::Layered) => "the layered method takes no form",
             (_, Method::Layered) if !self.guess.is_empty() => "the layered method takes no guess and cannot resume",
-            (_, Method::Sparse) if *layered != LayeredOptions::default() => "an option of the layered method is set; choose that method too",
+            (_, Method::Sparse) if *layered != LayeredOptions::default() => {
+                "an option of the layered method is set; choose that method too"
+            }
             _ => return Ok(()),
         };
         Err(Error::Conflict(conflict))
     }
 }
 
-fn within<T: PartialOrd + Debug>(option: &'static str, value: T, range: impl RangeBounds<T>, wanted: &'static str) -> Result<(), Error> {
+fn within<T: PartialOrd + Debug>(
+    option: &'static str,
+    value: T,
+    range: impl RangeBounds<T>,
+    wanted: &'static str,
+) -> Result<(), Error> {
     if range.contains(&value) { Ok(()) } else { Err(Error::BadOption { option, value: format!("{value:?}"), wanted }) }
 }

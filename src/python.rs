@@ -22,7 +22,9 @@ const CHUNK: usize = 2048;
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         match &error {
-            Error::Read { reason, .. } | Error::Write { reason, .. } => PyOSError::new_err((reason.raw_os_error(), error.to_string())),
+            Error::Read { reason, .. } | Error::Write { reason, .. } => {
+                PyOSError::new_err((reason.raw_os_error(), error.to_string()))
+            }
             _ => PyValueError::new_err(error.to_string()),
         }
     }
@@ -35,7 +37,13 @@ struct Data(Dataset);
 #[pymethods]
 impl Data {
     #[new]
-    fn new(names: Vec<String>, x: PyReadonlyArray2<f64>, target: String, y: PyReadonlyArray1<f64>, weights: Option<PyReadonlyArray1<f64>>) -> PyResult<Self> {
+    fn new(
+        names: Vec<String>,
+        x: PyReadonlyArray2<f64>,
+        target: String,
+        y: PyReadonlyArray1<f64>,
+        weights: Option<PyReadonlyArray1<f64>>,
+    ) -> PyResult<Self> {
         let x = x.as_array();
         let mut columns: Vec<_> = (0..x.ncols()).map(|_| Vec::with_capacity(x.nrows())).collect();
         for rows in x.axis_chunks_iter(Axis(0), CHUNK) {
@@ -55,7 +63,7 @@ impl Data {
             let results = results;
             std::thread::scope(|scope| {
                 let (options, monitor) = (&options, &monitor);
-                scope.spawn(move || sender.send(crate::fit_monitored(&self.0, options, monitor)));
+                scope.spawn(move || drop(sender.send(crate::fit_monitored(&self.0, options, monitor))));
                 loop {
                     match results.recv_timeout(SIGNAL_INTERVAL) {
                         Err(RecvTimeoutError::Timeout) => {}
@@ -82,7 +90,8 @@ fn append_column(column: &mut Vec<f64>, rows: &ArrayView2<f64>, index: usize) {
 }
 
 fn read_options(json: &str) -> PyResult<Options> {
-    serde_json::from_str(json).map_err(|error| PyValueError::new_err(format!("an option has the wrong type or value: {error}")))
+    serde_json::from_str(json)
+        .map_err(|error| PyValueError::new_err(format!("an option has the wrong type or value: {error}")))
 }
 
 #[pyclass(frozen, module = "gradlaw._native")]
@@ -125,7 +134,9 @@ impl Model {
     }
 
     fn export(&self, language: &str) -> PyResult<String> {
-        let unknown = |_| PyValueError::new_err(format!("the language is {language:?}, but must be sympy, latex, python, rust or c"));
+        let unknown = |_| {
+            PyValueError::new_err(format!("the language is {language:?}, but must be sympy, latex, python, rust or c"))
+        };
         Ok(self.0.equation().export(language.parse().map_err(unknown)?))
     }
 
@@ -163,7 +174,10 @@ impl Model {
         let all = writable.as_slice_mut()?;
         // Rayon's global pool would not survive a fork, and a pool of our own pays only for many rows.
         py.detach(|| match all.len() > 32 * CHUNK {
-            true => rayon::ThreadPoolBuilder::new().build().map_err(Error::from)?.install(|| all.par_chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk)),
+            true => rayon::ThreadPoolBuilder::new()
+                .build()
+                .map_err(Error::from)?
+                .install(|| all.par_chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk)),
             false => all.chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk),
         })?;
         drop(writable);
@@ -176,6 +190,12 @@ fn default_options() -> String {
     serde_json::to_string(&Options::default()).expect("options are plain data")
 }
 
+/// Simplifies an expression in sympy's syntax, assuming nothing about the signs of its variables.
+#[pyfunction]
+fn simplify(py: Python, expression: &str) -> PyResult<String> {
+    Ok(py.detach(|| crate::simplify(expression))?)
+}
+
 #[pyfunction]
 fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| crate::cli::run(arguments))
@@ -184,5 +204,5 @@ fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Data, Model, default_options, run_command};
+    use super::{Data, Model, default_options, run_command, simplify};
 }

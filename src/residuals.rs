@@ -33,7 +33,8 @@ impl<'a> Residuals<'a> {
             let order = self.order(column);
             dependence(&order, &self.values).max(0.5 * dependence(&order, &sizes))
         };
-        let ranked = columns.map(|column| (relevance(column), column)).sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
+        let ranked =
+            columns.map(|column| (relevance(column), column)).sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
         let suspects = ranked.iter().take(MOST_SUSPECTS).filter(|(relevance, _)| *relevance > self.threshold()).count();
         let mut columns = ranked.into_iter().map(|(_, column)| column);
         (columns.by_ref().take(suspects).collect(), columns.collect())
@@ -45,7 +46,8 @@ impl<'a> Residuals<'a> {
         let (suspects, _) = self.rank(columns.filter(|column| !used.contains(column)));
         let follows = |column| dependence(&self.order(column), &self.values) > self.threshold();
         let space = [used, &suspects].concat();
-        space.iter().copied().any(follows) || (!space.is_empty() && self.likeness_of_neighbours(&space) > SIGNIFICANT.sqrt())
+        space.iter().copied().any(follows)
+            || (!space.is_empty() && self.likeness_of_neighbours(&space) > SIGNIFICANT.sqrt())
     }
 
     /// The chi-square that noise is unlikely to reach in any column.
@@ -91,8 +93,10 @@ impl<'a> Residuals<'a> {
 fn dependence(order: &[usize], values: &[f64]) -> f64 {
     let (centre, count) = (mean(values.iter().copied()), order.len() as f64);
     let variance = standard_deviation(values).powi(2) + f64::MIN_POSITIVE;
-    let trend: f64 = order.iter().enumerate().map(|(rank, &row)| (rank as f64 / count - 0.5) * (values[row] - centre)).sum();
+    let trend: f64 =
+        order.iter().enumerate().map(|(rank, &row)| (rank as f64 / count - 0.5) * (values[row] - centre)).sum();
     let bins = order.chunks(order.len().div_ceil(BINS));
-    let steps: f64 = bins.map(|bin| bin.len() as f64 * (mean(bin.iter().map(|&row| values[row])) - centre).powi(2)).sum();
+    let steps: f64 =
+        bins.map(|bin| bin.len() as f64 * (mean(bin.iter().map(|&row| values[row])) - centre).powi(2)).sum();
     (12.0 * trend * trend / count / variance).max(steps / variance - BINS as f64)
 }

@@ -11,7 +11,7 @@ pub fn table(rows: usize, columns: usize) -> Dataset {
     Dataset::new(["a", "b", "c", "d"].into_iter().zip(columns), ("y", target)).unwrap()
 }
 
-/// The best net of a two-second sparse search on each tuning law, clean and at 1% noise, as extracted.
+/// The best net of a one-second sparse search on each tuning law, clean and at 1% noise, as extracted.
 pub fn searched_equations() -> Vec<Unsimplified> {
     include_str!("equations.txt").lines().map(|line| Unsimplified::parse(line).unwrap()).collect()
 }

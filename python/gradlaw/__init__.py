@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from gradlaw._native import simplify
+
 if TYPE_CHECKING:
     from gradlaw.regressor import GradlawRegressor
 
-__all__ = ["GradlawRegressor"]
+__all__ = ["GradlawRegressor", "simplify"]
 
 
 def __getattr__(name: str) -> object:

@@ -166,7 +166,9 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
     def choose(self, size: int, target: int = 0) -> GradlawRegressor:
         """From now on, uses the closest equation of the front that has at most this size."""
-        self.models_ = [model.with_size(max(size, 0)) if k == target else model for k, model in enumerate(self._fitted())]
+        self.models_ = [
+            model.with_size(max(size, 0)) if k == target else model for k, model in enumerate(self._fitted())
+        ]
         return self
 
     def report(self, X: ArrayLike, y: ArrayLike, path: str | PathLike[str] | None = None, target: int = 0) -> str:

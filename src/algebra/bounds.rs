@@ -44,7 +44,9 @@ impl Interval {
     fn pow(self, exponent: Self) -> Self {
         let is_whole = exponent.low == exponent.high && exponent.low.fract() == 0.0;
         match (is_whole, self.low < 0.0) {
-            (true, _) if exponent.low < 0.0 && exponent.low % 2.0 != 0.0 && self.low < 0.0 && self.high >= 0.0 => Self::ANYWHERE,
+            (true, _) if exponent.low < 0.0 && exponent.low % 2.0 != 0.0 && self.low < 0.0 && self.high >= 0.0 => {
+                Self::ANYWHERE
+            }
             (true, _) => self.image(|base| base.powf(exponent.low)),
             (false, true) if exponent.low < exponent.high => Self::ANYWHERE,
             (false, _) => self.clamp(0.0, f64::INFINITY).corners(exponent, f64::powf),

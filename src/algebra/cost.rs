@@ -50,7 +50,9 @@ fn own_extra(expr: &Expr) -> f64 {
     match (expr.node(), base.node()) {
         (Node::Number(number), _) => MINUS * f64::from(number.is_negative()) + writing(*number),
         (Node::Variable(_), _) => VARIABLE,
-        (Node::Product(factors), _) => BRACKET * factors.iter().filter(|factor| factor.terms().len() > 1).count() as f64,
+        (Node::Product(factors), _) => {
+            BRACKET * factors.iter().filter(|factor| factor.terms().len() > 1).count() as f64
+        }
         (_, Node::Variable(_)) if exponent.as_integer().is_some_and(|whole| whole != -1) => PLAIN_POWER,
         (_, Node::Sum(terms)) if exponent.abs() == Number::HALF && is_one_plus_ratio(terms) => DIMENSIONLESS_ROOT,
         (_, Node::Sum(_)) if exponent.as_integer().is_some_and(|whole| whole > 1) => POWER_OF_BRACKET,

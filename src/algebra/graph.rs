@@ -135,8 +135,13 @@ impl Graph {
         }
         let nodes = self.egraph[class].nodes.clone();
         let forms = nodes.iter().map(|node| Cheapest::make(&mut self.egraph, node, class)).chain([best.clone()]);
-        let within_reach = forms.filter(|form| form.cost <= 1.5 * best.cost + 6.0).sorted_by(|a, b| a.cost.total_cmp(&b.cost));
-        let fresh = within_reach.map(|form| form.expr).filter(|expr| self.rewritten.insert(expr.clone())).take(BEAM).collect_vec();
+        let within_reach =
+            forms.filter(|form| form.cost <= 1.5 * best.cost + 6.0).sorted_by(|a, b| a.cost.total_cmp(&b.cost));
+        let fresh = within_reach
+            .map(|form| form.expr)
+            .filter(|expr| self.rewritten.insert(expr.clone()))
+            .take(BEAM)
+            .collect_vec();
         for operand in fresh.iter().chain([&best.expr]).flat_map(|form| form.node().operands()) {
             let operand = self.add(operand);
             self.collect_promising(operand, visited, found);

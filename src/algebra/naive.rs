@@ -14,7 +14,8 @@ fn expand(expr: &Expr, budget: &mut usize) -> Option<Expr> {
     for operand in node.operands_mut() {
         *operand = expand(operand, budget)?;
     }
-    let terms: Vec<_> = Expr::from(node).terms().iter().map(|term| multiply_out(term, *budget / 16)).collect::<Option<_>>()?;
+    let terms: Vec<_> =
+        Expr::from(node).terms().iter().map(|term| multiply_out(term, *budget / 16)).collect::<Option<_>>()?;
     let expanded = Expr::from(Node::Sum(terms));
     *budget = budget.checked_sub(expanded.size())?;
     Some(expanded)

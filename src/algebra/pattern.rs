@@ -71,7 +71,13 @@ fn matches(pattern: &Expr, subject: &Expr, bindings: &Bindings, found: Found) {
     }
 }
 
-fn match_operands(patterns: &[Expr], operands: &[Expr], join: fn(Vec<Expr>) -> Node<Expr>, bindings: &Bindings, found: Found) {
+fn match_operands(
+    patterns: &[Expr],
+    operands: &[Expr],
+    join: fn(Vec<Expr>) -> Node<Expr>,
+    bindings: &Bindings,
+    found: Found,
+) {
     let is_bare = |pattern: &Expr| matches!(*pattern.node(), Node::Variable(index) if index >= NUMERIC);
     let is_bound = |pattern: &Expr| matches!(*pattern.node(), Node::Variable(index) if bindings.0[index].is_some());
     // Calls come last in a sorted list, and are the quickest to fail.

@@ -14,7 +14,8 @@ const MOST_EXPANDED_TERMS: usize = 64;
 /// Multiplies out the brackets of every term, and of each term alone.
 pub fn expand(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     let terms = expr.terms();
-    let expanded = terms.iter().map(|term| multiply_out(term, MOST_EXPANDED_TERMS).unwrap_or_else(|| term.clone())).collect_vec();
+    let expanded =
+        terms.iter().map(|term| multiply_out(term, MOST_EXPANDED_TERMS).unwrap_or_else(|| term.clone())).collect_vec();
     let changed = (0..terms.len()).filter(|&k| expanded[k] != terms[k]);
     let singly = changed.map(|k| others(terms, &[k]).chain([expanded[k].clone()]).sum());
     singly.chain([expanded.iter().cloned().sum()]).dedup().collect()
@@ -41,7 +42,8 @@ pub fn factor(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     let Node::Sum(terms) = expr.node() else { return Vec::new() };
     let marks = |term: &Expr| {
         let (coefficient, factors) = term.split_coefficient();
-        let powers = factors.iter().map(Expr::split_exponent).map(|(base, exponent)| (base.clone(), exponent.is_negative()));
+        let powers =
+            factors.iter().map(Expr::split_exponent).map(|(base, exponent)| (base.clone(), exponent.is_negative()));
         powers.chain((coefficient.abs() != Number::ONE).then(|| (coefficient.abs().into(), false))).collect_vec()
     };
     let holders = terms.iter().enumerate().flat_map(|(k, term)| marks(term).into_iter().map(move |mark| (mark, k)));
@@ -86,16 +88,27 @@ pub fn rescale_bracket(expr: &Expr, bounds: &Bounds) -> Vec<Expr> {
         }
         let outside: Expr = others(factors, &[index]).product();
         let is_whole = exponent.as_integer().is_some();
-        let is_divisor = |base: &Expr| terms.iter().chain([&outside]).any(|term| exponent_of(base, term).is_some_and(Number::is_negative));
+        let is_divisor = |base: &Expr| {
+            terms.iter().chain([&outside]).any(|term| exponent_of(base, term).is_some_and(Number::is_negative))
+        };
         // Each factor's power must have a value, and must not bring a new pole.
         let may_move = |factor: &Expr, is_whole: bool| {
             let base = factor.split_exponent().0;
             bounds.is_positive(base) || (is_whole && (bounds.is_never_zero(base) || is_divisor(base)))
         };
-        let outward = terms.iter().flat_map(parts).chain([(-1).into()]).filter(|part| part.factors().iter().all(|f| may_move(f, is_whole)));
+        let outward = terms
+            .iter()
+            .flat_map(parts)
+            .chain([(-1).into()])
+            .filter(|part| part.factors().iter().all(|f| may_move(f, is_whole)));
         let outward = outward.map(|divisor| (outside.clone() * power_of_each(&divisor, exponent), divisor));
-        let may_enter = |part: &Expr| exponent == Number::ONE || part.factors().iter().all(|f| may_move(f, exponent.abs() == Number::ONE));
-        let inward = parts(&outside).into_iter().filter(may_enter).map(|part| (quotient(&outside, &part), power_of_each(&part, -inverse)));
+        let may_enter = |part: &Expr| {
+            exponent == Number::ONE || part.factors().iter().all(|f| may_move(f, exponent.abs() == Number::ONE))
+        };
+        let inward = parts(&outside)
+            .into_iter()
+            .filter(may_enter)
+            .map(|part| (quotient(&outside, &part), power_of_each(&part, -inverse)));
         for (outside, divisor) in outward.chain(inward).unique() {
             forms.push(outside * terms.iter().map(|term| quotient(term, &divisor)).sum::<Expr>().pow(exponent));
         }
@@ -113,7 +126,9 @@ fn parts(product: &Expr) -> Vec<Expr> {
 
 /// For a product whose bases are all positive, or a whole exponent.
 fn power_of_each(product: &Expr, exponent: Number) -> Expr {
-    let raise = |(base, own): (&Expr, Number)| base.pow(own.over(exponent.pow(Number::MINUS_ONE).unwrap_or(exponent)).unwrap_or(own));
+    let raise = |(base, own): (&Expr, Number)| {
+        base.pow(own.over(exponent.pow(Number::MINUS_ONE).unwrap_or(exponent)).unwrap_or(own))
+    };
     product.factors().iter().map(Expr::split_exponent).map(raise).product()
 }
 
@@ -152,7 +167,8 @@ pub fn merge_roots(expr: &Expr, _: &Bounds) -> Vec<Expr> {
 pub fn split_root(expr: &Expr, bounds: &Bounds) -> Vec<Expr> {
     let split = |factor: &Expr| {
         let (radicand, exponent) = factor.split_exponent();
-        let (positive, rest): (Vec<_>, Vec<_>) = radicand.factors().iter().cloned().partition(|f| bounds.is_positive(f.split_exponent().0));
+        let (positive, rest): (Vec<_>, Vec<_>) =
+            radicand.factors().iter().cloned().partition(|f| bounds.is_positive(f.split_exponent().0));
         power_of_each(&positive.into_iter().product(), exponent) * rest.into_iter().product::<Expr>().pow(exponent)
     };
     let has_root = expr.factors().iter().any(|factor| factor.split_exponent().0.factors().len() > 1);
@@ -164,14 +180,18 @@ pub fn shift_phase(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     let shifted = |wave: &Expr| {
         let Node::Call(function @ (Function::Sin | Function::Cos), [argument]) = wave.node() else { return None };
         let (quarters, shift) = argument.terms().iter().find_map(|term| match term.as_number() {
-            Some(Number::Decimal(phase)) => Some((2 * (phase.0 / PI).round() as i32 as i64, Expr::from((phase.0 / PI).round() * PI))),
+            Some(Number::Decimal(phase)) => {
+                Some((2 * (phase.0 / PI).round() as i32 as i64, Expr::from((phase.0 / PI).round() * PI)))
+            }
             _ => Some(((term.clone() * 2 / Expr::pi()).as_number()?.as_integer()?, term.clone())),
         })?;
         let turned = (quarters + i64::from(*function == Function::Cos)).rem_euclid(4);
         let function = if turned % 2 == 0 { Function::Sin } else { Function::Cos };
         (quarters.abs() < 1 << 20).then(|| (argument.clone() - shift).call(function) * if turned < 2 { 1 } else { -1 })
     };
-    let factor = |factor: &Expr| shifted(factor.split_exponent().0).map_or(factor.clone(), |wave| wave.pow(factor.split_exponent().1));
+    let factor = |factor: &Expr| {
+        shifted(factor.split_exponent().0).map_or(factor.clone(), |wave| wave.pow(factor.split_exponent().1))
+    };
     let has_wave = expr.factors().iter().any(|factor| matches!(factor.split_exponent().0.node(), Node::Call(..)));
     Vec::from_iter(has_wave.then(|| expr.factors().iter().map(factor).product()))
 }
@@ -184,7 +204,9 @@ pub fn fold_decimal(expr: &Expr, bounds: &Bounds) -> Vec<Expr> {
         (range.low == range.high && range.low.is_finite()).then(|| operand.constant_value()).flatten()
     };
     let has_decimal = matches!(operands[0].as_number(), Some(Number::Decimal(_)));
-    Vec::from_iter(has_decimal.then(|| expr.node().map(|operand| value(operand).map_or(operand.clone(), Expr::from)).into()))
+    Vec::from_iter(
+        has_decimal.then(|| expr.node().map(|operand| value(operand).map_or(operand.clone(), Expr::from)).into()),
+    )
 }
 
 fn others<'a>(operands: &'a [Expr], left_out: &[usize]) -> impl Iterator<Item = Expr> + use<'a> {

@@ -106,7 +106,9 @@ impl<'a> Evidence<'a> {
     pub fn fit_template(&self, mut template: Template, steps: usize, negligible: f64) -> Fitted {
         let spare_rows = self.data.rows().saturating_sub(template.values.len()).max(1) as f64;
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
-        let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss) || self.deadline.reached() == Some(Stop::OutOfTime);
+        let is_done = |loss: f64, gain: f64| {
+            gain < 2.0 * negligible * variance(loss) || self.deadline.reached() == Some(Stop::OutOfTime)
+        };
         let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, is_done);
         let is_usable = fit.loss.is_finite() && !fit.constants.is_empty();
         let quadratic = is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants)).flatten();
@@ -119,8 +121,12 @@ impl<'a> Evidence<'a> {
         let (mut open, mut refused) = ((0..fitted.template.values.len()).collect_vec(), Vec::new());
         while refused.len() < MOST_REFUSALS && self.deadline.reached() != Some(Stop::OutOfTime) {
             let offers = open.iter().flat_map(|&index| fitted.offers(index));
-            let offers = offers.filter(|offer| self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone())));
-            let Some(Offer { index, tidy, allowance, .. }) = offers.max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
+            let offers = offers.filter(|offer| {
+                self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone()))
+            });
+            let Some(Offer { index, tidy, allowance, .. }) = offers.max_by(|a, b| a.gain.total_cmp(&b.gain)) else {
+                break;
+            };
             let trial = self.pinned(&fitted, index, tidy.value, &tidy.expr);
             if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial) {
                 fitted = trial;
@@ -140,11 +146,17 @@ impl<'a> Evidence<'a> {
         let precision = |index: usize| OrderedFloat(values[index].abs() / original.standard_error(index));
         let mut fitted = original.clone();
         for index in (0..values.len()).sorted_by_key(|&index| (roles[index] != Role::Exponent, precision(index))) {
-            let length = |&(value, digits): &(f64, usize)| OrderedFloat(fitted.price(index, value) + price_of_digits(digits, roles[index]));
-            let choices = (max_digits.min(1)..=max_digits).map(|digits| (to_digits(fitted.template.values[index], digits), digits));
+            let length = |&(value, digits): &(f64, usize)| {
+                OrderedFloat(fitted.price(index, value) + price_of_digits(digits, roles[index]))
+            };
+            let choices = (max_digits.min(1)..=max_digits)
+                .map(|digits| (to_digits(fitted.template.values[index], digits), digits));
             let trials = choices.sorted_by_key(length).map(|(value, digits)| {
                 let trial = self.pinned(&fitted, index, value, &value.into());
-                (digits == max_digits || fitted.nats(trial.loss - fitted.loss) < fitted.price(index, value) + 1.0, trial)
+                (
+                    digits == max_digits || fitted.nats(trial.loss - fitted.loss) < fitted.price(index, value) + 1.0,
+                    trial,
+                )
             });
             fitted = trials.into_iter().find(|(holds, _)| *holds).expect("the longest choice always holds").1;
         }
@@ -160,7 +172,12 @@ impl<'a> Evidence<'a> {
             quadratic.pin(index, value);
             template.values = quadratic.best().to_vec();
         }
-        let linear = Fitted { loss: self.loss_on(self.data, &template.with_values(&template.values)), template, quadratic, ..*fitted };
+        let linear = Fitted {
+            loss: self.loss_on(self.data, &template.with_values(&template.values)),
+            template,
+            quadratic,
+            ..*fitted
+        };
         let is_as_promised = fitted.nats(linear.loss - fitted.loss) < fitted.price(index, value) + 0.5;
         if is_as_promised { linear } else { self.fit_template(linear.template, MOST_STEPS, NEGLIGIBLE) }
     }
@@ -174,7 +191,11 @@ impl<'a> Evidence<'a> {
     }
 
     fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {
-        self.scale.residuals(data, &expr.evaluate(data.columns(), data.rows())).iter().map(|residual| residual * residual).sum()
+        self.scale
+            .residuals(data, &expr.evaluate(data.columns(), data.rows()))
+            .iter()
+            .map(|residual| residual * residual)
+            .sum()
     }
 }
 

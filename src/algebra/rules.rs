@@ -92,7 +92,8 @@ enum Right {
 }
 
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let identities = IDENTITIES.iter().map(|&(name, left, right, guard)| (name, left, Right::Pattern(Pattern::new(right), guard)));
+    let identities =
+        IDENTITIES.iter().map(|&(name, left, right, guard)| (name, left, Right::Pattern(Pattern::new(right), guard)));
     let rearrangements = REARRANGEMENTS.iter().map(|&(name, sample, compute)| (name, sample, Right::Computed(compute)));
     identities.chain(rearrangements).map(|(name, left, right)| Rule { name, left: Pattern::new(left), right }).collect()
 });

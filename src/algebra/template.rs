@@ -28,7 +28,9 @@ impl Template {
                 self.roles.push(role);
                 Expr::variable(self.columns + self.values.len() - 1)
             }
-            Node::Power([base, exponent]) => self.opened(base, Role::Coefficient).pow(self.opened(exponent, Role::Exponent)),
+            Node::Power([base, exponent]) => {
+                self.opened(base, Role::Coefficient).pow(self.opened(exponent, Role::Exponent))
+            }
             node => node.map(|operand| self.opened(operand, Role::Coefficient)).into(),
         }
     }

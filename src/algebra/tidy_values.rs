@@ -42,13 +42,19 @@ pub fn untidy_price(value: f64, error: f64, role: Role) -> f64 {
 /// Zero, and the fractions near `value`, for a coefficient also times powers of π and under a root.
 pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
     let mut found = vec![TidyValue { expr: 0.into(), value: 0.0, price: ZERO }];
-    let (base_price, most_pis, most_degree) = if role == Role::Exponent { (EXPONENT, 0, 1) } else { (COEFFICIENT, 4, 2) };
+    let (base_price, most_pis, most_degree) =
+        if role == Role::Exponent { (EXPONENT, 0, 1) } else { (COEFFICIENT, 4, 2) };
     for (pis, degree) in itertools::iproduct!(-most_pis..=most_pis, 1..=most_degree) {
         for (above, below) in convergents(value.abs().powi(degree) / PI.powi(pis)) {
             let fraction = Number::fraction(above, below);
-            let price = base_price + size_price(above, below) + PER_PI * f64::from(pis.abs()) + SQUARE_ROOT * f64::from(degree - 1);
+            let price = base_price
+                + size_price(above, below)
+                + PER_PI * f64::from(pis.abs())
+                + SQUARE_ROOT * f64::from(degree - 1);
             // 2.4 is better left a decimal than written 12/5.
-            let is_decimal = below > 1 && (pis, degree) == (0, 1) && size_price(above, below) + COEFFICIENT > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
+            let is_decimal = below > 1
+                && (pis, degree) == (0, 1)
+                && size_price(above, below) + COEFFICIENT > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
             let is_needless_root = degree == 2 && pis % 2 == 0 && fraction.pow(Number::HALF).is_some();
             if price < HIGHEST_PRICE && !is_decimal && !is_needless_root {
                 let magnitude = (Expr::pi().pow(i64::from(pis)) * fraction).pow(Number::fraction(1, degree.into()));

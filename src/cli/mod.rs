@@ -30,7 +30,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     match execute(command) {
         Ok(status) => status,
-        Err(error) if matches!(error.downcast_ref(), Some(Error::Stream(reason)) if reason.kind() == ErrorKind::BrokenPipe) => 0,
+        Err(error) if matches!(error.downcast_ref(), Some(Error::Stream(reason)) if reason.kind() == ErrorKind::BrokenPipe) => {
+            0
+        }
         Err(error) => {
             tell("error", &format!("{error:#}"));
             1
@@ -51,7 +53,10 @@ fn execute(command: Command) -> anyhow::Result<u8> {
                 (coverage.incomplete, "with a missing cell, and so no prediction"),
                 (coverage.undefined, "on which the equation has no value"),
             ];
-            doubts.iter().filter(|(rows, _)| *rows > 0).for_each(|(rows, doubt)| tell("note", &format!("rows {doubt}: {rows}")));
+            doubts
+                .iter()
+                .filter(|(rows, _)| *rows > 0)
+                .for_each(|(rows, doubt)| tell("note", &format!("rows {doubt}: {rows}")));
         }
         Command::Simplify { expression, naive: false } => print(&crate::simplify(&expression)?)?,
         Command::Simplify { expression, naive: true } => print(&crate::simplify_naively(&expression)?)?,

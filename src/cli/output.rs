@@ -17,7 +17,11 @@ pub fn check_paths(table: &Path, outputs: &[&Path]) -> anyhow::Result<()> {
         probe(path).map_err(|reason| Error::Write { path: path.to_owned(), reason })?;
     }
     for [a, b] in outputs.iter().array_combinations() {
-        ensure!(!is_same_file(a, b) && std::path::absolute(a)? != std::path::absolute(b)?, "two outputs go to {}", a.display());
+        ensure!(
+            !is_same_file(a, b) && std::path::absolute(a)? != std::path::absolute(b)?,
+            "two outputs go to {}",
+            a.display()
+        );
     }
     Ok(())
 }

@@ -1,7 +1,10 @@
 //! Reads one cell as a number, in the spellings that people and spreadsheets use.
 
 /// What people and programs write for a value that is not there.
-const MISSING: &[&str] = &["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "?", "."];
+const MISSING: &[&str] = &[
+    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "?",
+    ".",
+];
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 /// These part thousands whatever the decimal mark is.
 const THIN_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -48,9 +51,12 @@ impl DecimalMark {
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let (whole, decimals) = digits.split_once(mark).unwrap_or((digits, ""));
         let groups: Vec<_> = whole.split(|c| c == other || THIN_SEPARATORS.contains(&c)).collect();
-        let is_grouped = (1..=3).contains(&groups[0].len()) && !whole.starts_with('0') && groups[1..].iter().all(|group| group.len() == 3);
+        let is_grouped = (1..=3).contains(&groups[0].len())
+            && !whole.starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3);
         let are_digits = groups.iter().chain([&decimals]).all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
         let sign = if negated.is_some() { "-" } else { "" };
-        (are_digits && (groups.len() == 1 || is_grouped)).then(|| format!("{sign}{}.{decimals}e{power}", groups.concat()).parse().ok())?
+        (are_digits && (groups.len() == 1 || is_grouped))
+            .then(|| format!("{sign}{}.{decimals}e{power}", groups.concat()).parse().ok())?
     }
 }

@@ -22,7 +22,8 @@ impl Dataset {
         inputs: impl IntoIterator<Item = (Name, Vec<f64>)>,
         (target_name, target): (impl Into<String>, Vec<f64>),
     ) -> Result<Self, Error> {
-        let (names, columns): (Vec<String>, Vec<_>) = inputs.into_iter().map(|(name, values)| (name.into(), values)).unzip();
+        let (names, columns): (Vec<String>, Vec<_>) =
+            inputs.into_iter().map(|(name, values)| (name.into(), values)).unzip();
         let data = Self { names, columns, target_name: target_name.into(), target, trust: None };
         if data.target.is_empty() {
             return Err(Error::NoRows);
@@ -119,8 +120,11 @@ impl Dataset {
 
     /// The distinct rows in ascending order, each with the weight of all its copies.
     pub(crate) fn distinct(&self) -> Self {
-        let cells = |row: usize| self.columns.iter().chain([&self.target]).map(|column| OrderedFloat(column[row])).collect_vec();
-        let sorted = (0..self.rows()).map(|row| (cells(row), row, self.trust_in(row).powi(2))).sorted_by(|a, b| a.0.cmp(&b.0));
+        let cells = |row: usize| {
+            self.columns.iter().chain([&self.target]).map(|column| OrderedFloat(column[row])).collect_vec()
+        };
+        let sorted =
+            (0..self.rows()).map(|row| (cells(row), row, self.trust_in(row).powi(2))).sorted_by(|a, b| a.0.cmp(&b.0));
         let merged = sorted.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1, a.2 + b.2)) } else { Err((a, b)) });
         let (rows, weights): (Vec<_>, Vec<_>) = merged.map(|(_, row, weight)| (row, weight)).unzip();
         // Ten digits leave no trace of the order in which the weights were added.

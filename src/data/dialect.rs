@@ -31,8 +31,10 @@ impl Dialect {
     pub fn of(text: &str, decimal: Option<DecimalMark>) -> Result<Self, Error> {
         let head = &text[..text.floor_char_boundary(2 * limits::LINE_BYTES)];
         let dialects = SEPARATORS.into_iter().rev().map(|separator| Self { separator, decimal: DecimalMark::Point });
-        let (judged, failures): (Vec<_>, Vec<Error>) = dialects.map(|dialect| Ok((dialect.plausibility(head)?, dialect))).partition_result();
-        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.into_iter().last()) {
+        let (judged, failures): (Vec<_>, Vec<Error>) =
+            dialects.map(|dialect| Ok((dialect.plausibility(head)?, dialect))).partition_result();
+        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.into_iter().last())
+        {
             (Some(((true, ..), best)), _) | (Some((_, best)), None) => best,
             (_, failure) => return Err(failure.unwrap_or(Error::NotATable)),
         };
@@ -44,8 +46,10 @@ impl Dialect {
     /// and the percentage of cells that are not text.
     fn plausibility(self, text: &str) -> Result<(bool, bool, usize), Error> {
         let rows = self.head(text)?.into_iter().map(|(_, cells)| cells).collect_vec();
-        let is_text = |cell: &&String| [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text);
-        let (names, body): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.iter().all(|cell| cell.is_empty() || is_text(&cell)));
+        let is_text =
+            |cell: &&String| [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text);
+        let (names, body): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|row| row.iter().all(|cell| cell.is_empty() || is_text(&cell)));
         let counts = body.iter().map(|row| row.len()).counts();
         let width = counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width);
         let cells = body.iter().filter(|row| row.len() == width).flat_map(|row| row.iter());
@@ -62,7 +66,9 @@ impl Dialect {
                 match (DecimalMark::Point.read(cell), DecimalMark::Comma.read(cell)) {
                     (Cell::Number(_), Cell::Text) => votes[0] += 1,
                     (Cell::Text, Cell::Number(_)) => votes[1] += 1,
-                    (Cell::Number(_), Cell::Number(_)) => _ = doubtful.get_or_insert_with(|| (line, cell.trim().to_owned())),
+                    (Cell::Number(_), Cell::Number(_)) => {
+                        _ = doubtful.get_or_insert_with(|| (line, cell.trim().to_owned()))
+                    }
                     _ => {}
                 }
             }
@@ -72,7 +78,9 @@ impl Dialect {
         match doubtful.filter(|_| votes == [0, 0]) {
             // Semicolons are what spreadsheets write where the comma is the decimal mark.
             Some((_, cell)) if cell.contains(',') && self.separator == b';' => Ok(DecimalMark::Comma),
-            Some((line, text)) if text.contains(',') || self.separator == b';' => Err(Error::AmbiguousNumber { line, text }),
+            Some((line, text)) if text.contains(',') || self.separator == b';' => {
+                Err(Error::AmbiguousNumber { line, text })
+            }
             _ => Ok(if votes[1] > votes[0] { DecimalMark::Comma } else { DecimalMark::Point }),
         }
     }
@@ -87,8 +95,16 @@ impl Dialect {
         Ok(rows)
     }
 
-    pub fn for_each_record(self, text: &str, mut visit: impl FnMut(Record) -> Result<ControlFlow<()>, Error>) -> Result<(), Error> {
-        let mut reader = csv::ReaderBuilder::new().delimiter(self.separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    pub fn for_each_record(
+        self,
+        text: &str,
+        mut visit: impl FnMut(Record) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(self.separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
         let mut cells = csv::StringRecord::new();
         let (mut line, mut counted) = (1, 0);
         while reader.read_record(&mut cells)? {

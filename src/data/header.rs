@@ -18,7 +18,8 @@ pub struct Header {
 impl Header {
     /// From a table's first rows, each with its line. `None` if they hold no number.
     pub fn find(rows: &[(usize, Vec<String>)], decimal: DecimalMark) -> Option<Self> {
-        let kinds = rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
+        let kinds =
+            rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(_));
         let filled = |row: usize| rows[row].1.iter().filter(|cell| !cell.is_empty()).count();
         let is_comment = |row: usize| rows[row].1[0].starts_with('#') && kinds[row][0] == Cell::Text;
@@ -27,10 +28,18 @@ impl Header {
         let with_numbers = (0..rows.len()).filter(|&row| kinds[row].iter().any(is_number)).collect_vec();
         let body = &with_numbers[with_numbers.len() / 2..];
         let width = body.iter().map(|&row| kinds[row].len()).max()?;
-        let count = |column: usize, wanted: &dyn Fn(&Cell) -> bool| body.iter().filter(|&&row| kinds[row].get(column).is_some_and(wanted)).count();
-        let numeric = (0..width).filter(|&column| count(column, &is_number) > count(column, &|cell| *cell == Cell::Text)).collect_vec();
-        let in_numeric = |row: usize, wanted: &dyn Fn(&Cell) -> bool| numeric.iter().filter(|&&column| kinds[row].get(column).is_some_and(wanted)).count();
-        let is_data = |&row: &usize| in_numeric(row, &|cell| *cell == Cell::Text) == 0 && 2 * in_numeric(row, &is_number) > numeric.len();
+        let count = |column: usize, wanted: &dyn Fn(&Cell) -> bool| {
+            body.iter().filter(|&&row| kinds[row].get(column).is_some_and(wanted)).count()
+        };
+        let numeric = (0..width)
+            .filter(|&column| count(column, &is_number) > count(column, &|cell| *cell == Cell::Text))
+            .collect_vec();
+        let in_numeric = |row: usize, wanted: &dyn Fn(&Cell) -> bool| {
+            numeric.iter().filter(|&&column| kinds[row].get(column).is_some_and(wanted)).count()
+        };
+        let is_data = |&row: &usize| {
+            in_numeric(row, &|cell| *cell == Cell::Text) == 0 && 2 * in_numeric(row, &is_number) > numeric.len()
+        };
         let sure = (0..rows.len()).find(is_data).unwrap_or(body[0]);
 
         // A title fills fewer cells than the names do, or stands apart; units follow the names.
@@ -38,9 +47,20 @@ impl Header {
         let has_numbers = |row: usize| in_numeric(row, &is_number) > 0;
         let fullness = |row: usize| filled(row).min(body.iter().map(|&row| filled(row)).max().unwrap_or(width));
         let fits = |row: usize| kinds[row].len() <= width + usize::from(is_comment(row));
-        let rank = |&row: &usize| (fullness(row), !has_numbers(row), !is_comment(row), fits(row), adjoins(row), is_comment(row).then_some(row));
+        let rank = |&row: &usize| {
+            (
+                fullness(row),
+                !has_numbers(row),
+                !is_comment(row),
+                fits(row),
+                adjoins(row),
+                is_comment(row).then_some(row),
+            )
+        };
         let header = (0..sure).rev().max_by_key(rank).filter(|&row| 2 * filled(row) > numeric.len());
-        let first = (header.map_or(sure, |row| row + 1)..sure).find(|&row| has_numbers(row) && !is_comment(row)).unwrap_or(sure);
+        let first = (header.map_or(sure, |row| row + 1)..sure)
+            .find(|&row| has_numbers(row) && !is_comment(row))
+            .unwrap_or(sure);
 
         let names = header.map(|row| names_in(&rows[row].1, is_comment(row), width, numeric.first() != Some(&0)));
         Some(Self {

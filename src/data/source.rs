@@ -44,7 +44,8 @@ fn check_head(head: &str) -> Result<(), Error> {
 /// The first visible sheet that has numbers, with one line for each of its rows.
 fn sheet_as_text(bytes: Vec<u8>) -> Result<String, Error> {
     let mut workbook = Xlsx::new(Cursor::new(bytes))?;
-    let is_visible = |sheet: &&calamine::Sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet;
+    let is_visible =
+        |sheet: &&calamine::Sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet;
     for name in workbook.sheets_metadata().iter().filter(is_visible).map(|sheet| sheet.name.clone()).collect_vec() {
         let mut cells = workbook.worksheet_cells_reader(&name)?;
         let (mut text, mut at, mut width, mut has_numbers) = (String::new(), (0, 0), 1, false);

@@ -74,7 +74,8 @@ impl Table {
         let unreadable = |reason| Error::Read { path: path.to_owned(), reason };
         let file = File::open(path).map_err(unreadable)?;
         Error::limit("bytes", file.metadata().map_err(unreadable)?.len() as usize, limits::BYTES as usize)?;
-        Self::read(file, decimal).map_err(|error| if let Error::Stream(reason) = error { unreadable(reason) } else { error })
+        Self::read(file, decimal)
+            .map_err(|error| if let Error::Stream(reason) = error { unreadable(reason) } else { error })
     }
 
     /// Reads a stream, as [`Table::open_with`] reads a file.
@@ -86,7 +87,8 @@ impl Table {
             Some(name) if !name.is_empty() => Column { name, is_named: true, ..Column::default() },
             _ => Column { name: format!("x{}", index + 1), is_named: header.names.is_none(), ..Column::default() },
         };
-        let mut table = Self { text, dialect, lines: (header.first_line, usize::MAX), columns: Vec::new(), notes: Vec::new() };
+        let mut table =
+            Self { text, dialect, lines: (header.first_line, usize::MAX), columns: Vec::new(), notes: Vec::new() };
         table.lines.1 = table.last_line_of_data();
         let mut columns = (0..header.width).map(column).collect_vec();
         table.for_each_row(|Record { line, cells }| {
@@ -94,7 +96,10 @@ impl Table {
                 return Err(Error::LongRow { line, found: cells.len(), expected: header.width });
             }
             let cells = cells.iter().chain(std::iter::repeat(""));
-            columns.iter_mut().zip(cells).for_each(|(column, text)| column.push(dialect.decimal.read(text), line, text));
+            columns
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(column, text)| column.push(dialect.decimal.read(text), line, text));
             Error::limit("cells", columns.len() * columns[0].values.len(), limits::CELLS)
         })?;
         table.columns = columns;
@@ -102,7 +107,8 @@ impl Table {
             table.notes.push("the table has no header, so its columns are called x1, x2 and so on".to_owned());
         }
         if !header.skipped.is_empty() {
-            let names = if header.line > 0 { format!("the names are on line {}; ", header.line) } else { String::new() };
+            let names =
+                if header.line > 0 { format!("the names are on line {}; ", header.line) } else { String::new() };
             table.notes.push(format!("{names}skipped {} above the data", count(header.skipped.len(), "line")));
         }
         Ok(table)
@@ -112,13 +118,17 @@ impl Table {
     fn last_line_of_data(&mut self) -> usize {
         const TAIL_LINES: usize = 12;
         let is_footer = |cells: &Vec<String>| {
-            let label = cells.iter().find(|cell| !cell.is_empty()).map(|cell| cell.trim_end_matches(':').to_lowercase());
-            let is_note = cells.iter().filter(|cell| !cell.is_empty()).count() == 1 && self.dialect.decimal.read(&cells[0]) == Cell::Text;
+            let label =
+                cells.iter().find(|cell| !cell.is_empty()).map(|cell| cell.trim_end_matches(':').to_lowercase());
+            let is_note = cells.iter().filter(|cell| !cell.is_empty()).count() == 1
+                && self.dialect.decimal.read(&cells[0]) == Cell::Text;
             is_note || cells[0].starts_with("# ") || label.is_some_and(|label| SUMMARIES.contains(&label.as_str()))
         };
         let start = self.text.trim_end().rmatch_indices(['\n', '\r']).nth(2 * TAIL_LINES).map_or(0, |(at, _)| at + 1);
         let tail = self.dialect.head(&self.text[start..]).unwrap_or_default();
-        let Some((line, _)) = tail.iter().rev().take_while(|(_, cells)| is_footer(cells)).last() else { return usize::MAX };
+        let Some((line, _)) = tail.iter().rev().take_while(|(_, cells)| is_footer(cells)).last() else {
+            return usize::MAX;
+        };
         let line = super::dialect::line_ends(&self.text[..start]) + line;
         self.notes.push(format!("skipped the totals or notes from line {line} on"));
         line - 1
@@ -166,7 +176,9 @@ impl Table {
 
     /// Letter case matters only where it tells two columns apart.
     fn position(&self, name: &str) -> Result<usize, Error> {
-        let named = |is_same: &dyn Fn(&str) -> bool| self.columns.iter().positions(|column| is_same(&column.name)).collect_vec();
+        let named = |is_same: &dyn Fn(&str) -> bool| {
+            self.columns.iter().positions(|column| is_same(&column.name)).collect_vec()
+        };
         let exact = named(&|own| own == name.trim());
         match (&exact[..], &named(&|own| own.to_lowercase() == name.trim().to_lowercase())[..]) {
             ([position], _) | ([], [position]) => Ok(*position),
@@ -192,13 +204,16 @@ impl Table {
         let (wanted, mut unwanted) = (self.positions(&selection.columns)?, self.positions(&selection.ignore)?);
         unwanted.extend(weights.into_iter().chain(sigma));
         let is_blank = |column: &Column| !column.is_named && column.numbers + column.texts == 0;
-        let mut free = (0..self.columns.len()).filter(|index| !unwanted.contains(index) && !is_blank(&self.columns[*index])).collect_vec();
+        let mut free = (0..self.columns.len())
+            .filter(|index| !unwanted.contains(index) && !is_blank(&self.columns[*index]))
+            .collect_vec();
         let target = find(&selection.target)?.or(free.last().copied()).ok_or(Error::NoInputs)?;
         free.retain(|&index| index != target && (wanted.is_empty() || wanted.contains(&index)));
         let mut notes = std::mem::take(&mut self.notes);
         free.retain(|&index| {
             let reason = self.columns[index].reason_to_leave_out(index).filter(|_| wanted.is_empty());
-            notes.extend(reason.map(|reason| format!("left out column `{}`, which {reason}", self.columns[index].name)));
+            notes
+                .extend(reason.map(|reason| format!("left out column `{}`, which {reason}", self.columns[index].name)));
             reason.is_none()
         });
         if free.is_empty() {
@@ -209,12 +224,15 @@ impl Table {
         let used = [target].into_iter().chain(weights).chain(sigma).chain(free.iter().copied()).collect_vec();
         used.iter().try_for_each(|&index| self.columns[index].check())?;
         let mut is_complete = vec![true; self.rows()];
-        for column in used.iter().map(|&index| &self.columns[index]).filter(|column| column.numbers < column.values.len()) {
+        for column in
+            used.iter().map(|&index| &self.columns[index]).filter(|column| column.numbers < column.values.len())
+        {
             is_complete.iter_mut().zip(&column.values).for_each(|(is_complete, value)| *is_complete &= !value.is_nan());
         }
         let skipped = is_complete.iter().filter(|is_complete| !**is_complete).count();
         if skipped > 0 {
-            let gaps = used.iter().map(|&index| &self.columns[index]).filter(|column| column.numbers < column.values.len());
+            let gaps =
+                used.iter().map(|&index| &self.columns[index]).filter(|column| column.numbers < column.values.len());
             let gaps = gaps.map(|column| format!("`{}`", column.name)).join(", ");
             if skipped == is_complete.len() {
                 return Err(Error::NoCompleteRows(gaps));

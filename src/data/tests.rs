@@ -14,7 +14,8 @@ fn message(text: &str) -> String {
 
 #[test]
 fn reads_a_table_however_it_was_saved() {
-    let utf16: Vec<u8> = "\u{feff}x\ty\r\n1.5\t-2\r\n1200\t0.25\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        "\u{feff}x\ty\r\n1.5\t-2\r\n1200\t0.25\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
         "x,y\n1.5,-2\n1200,0.25\n",
         "\u{feff}x;y\r\n1,5;-2\r\n1.200;0,25\r\n",
@@ -64,8 +65,10 @@ fn names_the_cause_of_what_it_cannot_read() {
 
 #[test]
 fn selects_columns_by_name_in_any_letter_case() {
-    let select = |selection: Selection| Table::read(&b"a,B,\"c, d\",e\n1,2,3,4\n"[..], None).unwrap().into_dataset(&selection);
-    let (data, _) = select(Selection { target: Some("b".into()), ignore: vec!["c, d".into()], ..<_>::default() }).unwrap();
+    let select =
+        |selection: Selection| Table::read(&b"a,B,\"c, d\",e\n1,2,3,4\n"[..], None).unwrap().into_dataset(&selection);
+    let (data, _) =
+        select(Selection { target: Some("b".into()), ignore: vec!["c, d".into()], ..<_>::default() }).unwrap();
     assert_eq!((data.target_name(), data.names()), ("B", &["a", "e"].map(String::from)[..]));
     assert_eq!(select(Selection { columns: vec!["a,b".into()], ..<_>::default() }).unwrap().0.names(), ["a", "B"]);
     let misspelt = select(Selection { target: Some("z".into()), ..<_>::default() }).unwrap_err();

@@ -128,7 +128,9 @@ impl<'a> Parser<'a> {
     fn hole(&mut self) -> Parsed {
         let mut arguments = Vec::new();
         while self.eat(if arguments.is_empty() { "(" } else { "," }) {
-            let Node::Variable(index) = *self.signed()?.node() else { return self.fail("expected the name of a column") };
+            let Node::Variable(index) = *self.signed()?.node() else {
+                return self.fail("expected the name of a column");
+            };
             arguments.push(index);
         }
         if !arguments.is_empty() {

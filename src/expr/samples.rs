@@ -53,20 +53,27 @@ pub fn assert_same_values(original: &Expr, changed: &Expr, columns: &[Vec<f64>])
     let nudged: Vec<Vec<_>> = columns.iter().map(|column| column.iter().map(|x| x * (1.0 + 1e-11)).collect()).collect();
     let (wanted, nearby) = (original.evaluate(columns, rows), original.evaluate(&nudged, rows));
     let is_close = |a: f64, b: f64, slack: f64| (a - b).abs() <= 1e-6 * (1.0 + a.abs()) + slack;
-    let (found, [largest_before, largest_after]) = (changed.evaluate(columns, rows), [original, changed].map(|expr| largest_parts(expr, columns)));
+    let (found, [largest_before, largest_after]) =
+        (changed.evaluate(columns, rows), [original, changed].map(|expr| largest_parts(expr, columns)));
     (0..rows)
         .filter(|&row| largest_before[row] < 1e12 && is_close(wanted[row], nearby[row], 0.0))
         .inspect(|&row| {
             // Large parts that cancel leave their rounding error.
             let (wanted, found, slack) = (wanted[row], found[row], 1e-13 * largest_after[row].min(1e30));
-            assert!(is_close(wanted, found, slack), "{original:?} is {wanted}, but {changed:?} is {found}, in row {row}");
+            assert!(
+                is_close(wanted, found, slack),
+                "{original:?} is {wanted}, but {changed:?} is {found}, in row {row}"
+            );
         })
         .count()
 }
 
 /// The largest size of any part of `expr` in each row; infinite where one has no value.
 fn largest_parts(expr: &Expr, columns: &[Vec<f64>]) -> Vec<f64> {
-    let own = expr.evaluate(columns, columns[0].len()).into_iter().map(|value| if value.is_nan() { f64::INFINITY } else { value.abs() });
+    let own = expr
+        .evaluate(columns, columns[0].len())
+        .into_iter()
+        .map(|value| if value.is_nan() { f64::INFINITY } else { value.abs() });
     let operands = expr.node().operands().iter().map(|operand| largest_parts(operand, columns));
     operands.fold(own.collect(), |largest, part| largest.into_iter().zip(part).map(|(a, b)| f64::max(a, b)).collect())
 }

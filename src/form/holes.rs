@@ -58,7 +58,8 @@ pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
         };
         let trials: Vec<_> = outcome.finalists.par_iter().chain(&outcome.front).map(try_part).collect();
         let closest = trials.into_iter().sorted_by(|a, b| a.length.total_cmp(&b.length)).take(3);
-        let tidied = closest.map(|trial| trial.tidied(form, hole, evidence)).min_by(|a, b| a.length.total_cmp(&b.length));
+        let tidied =
+            closest.map(|trial| trial.tidied(form, hole, evidence)).min_by(|a, b| a.length.total_cmp(&b.length));
         let better = tidied.filter(|trial| trial.length < best.length - 1.0);
         idle = if better.is_some() { 0 } else { idle + 1 };
         best = better.unwrap_or(best);
@@ -85,27 +86,41 @@ impl Filling {
         };
         let parts = parts.iter().map(refitted).collect_vec();
         let (rows, numbers) = (evidence.data.rows(), fitted.template.values.len());
-        let nats = Misfit::nats(rows, numbers, (fitted.loss / rows.saturating_sub(numbers).max(1) as f64).max(evidence.least_variance));
-        let is_permitted = numbers < rows && parts.iter().all(|part| evidence.allowed.permits(part)) && fitted.expr().size() <= evidence.allowed.max_size;
-        let length = if is_permitted { nats + parts.iter().map(description_length).sum::<f64>() } else { f64::INFINITY };
+        let nats = Misfit::nats(
+            rows,
+            numbers,
+            (fitted.loss / rows.saturating_sub(numbers).max(1) as f64).max(evidence.least_variance),
+        );
+        let is_permitted = numbers < rows
+            && parts.iter().all(|part| evidence.allowed.permits(part))
+            && fitted.expr().size() <= evidence.allowed.max_size;
+        let length =
+            if is_permitted { nats + parts.iter().map(description_length).sum::<f64>() } else { f64::INFINITY };
         Self { values: values.to_vec(), parts, length, is_exact: is_permitted && evidence.is_exact(fitted) }
     }
 
     fn refitted(&self, form: &Form, evidence: Evidence) -> Self {
-        Self::new(form, &self.parts, &evidence.fit_template(form.template(&self.values, &self.parts), 40, 1e-3), evidence)
+        Self::new(
+            form,
+            &self.parts,
+            &evidence.fit_template(form.template(&self.values, &self.parts), 40, 1e-3),
+            evidence,
+        )
     }
 
     /// Simplifies one part and rounds its constants, against the values that its hole should have.
     fn tidied(mut self, form: &Form, hole: usize, evidence: Evidence) -> Self {
         if let Some(wanted) = self.wanted_values(form, hole, evidence.data) {
             let columns = &form.holes[hole];
-            let own = self.parts[hole].substitute(|index| Expr::variable(columns.iter().position(|&column| column == index).unwrap_or(0)));
+            let own = self.parts[hole]
+                .substitute(|index| Expr::variable(columns.iter().position(|&column| column == index).unwrap_or(0)));
             let ranges = wanted.columns().iter().map(|column| Interval::around(column)).collect_vec();
             let scale = Scale::Absolute { unit: typical_size(wanted.target()) };
             let mut own_evidence = Evidence::of(&wanted, scale, evidence.allowed, evidence.deadline);
             // Solving for a hole's values loses a few digits.
             own_evidence.least_variance *= 1e4;
-            self.parts[hole] = tidy_up(&own, &ranges, own_evidence).expr().substitute(|index| Expr::variable(columns[index]));
+            self.parts[hole] =
+                tidy_up(&own, &ranges, own_evidence).expr().substitute(|index| Expr::variable(columns[index]));
         }
         self.refitted(form, evidence)
     }
@@ -117,19 +132,36 @@ impl Filling {
             let mut parts = self.parts.clone();
             parts[hole] = part;
             let first_hole = form.columns + self.values.len();
-            let constants = Template { expr: form.expr.clone(), columns: form.columns, values: Vec::new(), roles: Vec::<Role>::new() };
-            constants.close(|k| self.values.get(k).map_or_else(|| parts[form.columns + k - first_hole].clone(), |&value| value.into()))
+            let constants = Template {
+                expr: form.expr.clone(),
+                columns: form.columns,
+                values: Vec::new(),
+                roles: Vec::<Role>::new(),
+            };
+            constants.close(|k| {
+                self.values.get(k).map_or_else(|| parts[form.columns + k - first_hole].clone(), |&value| value.into())
+            })
         };
         let outer = with_part(Expr::variable(form.columns));
-        let at = |values: &[f64]| outer.evaluate(&data.columns().iter().map(Vec::as_slice).chain([values]).collect_vec(), data.rows());
+        let at = |values: &[f64]| {
+            outer.evaluate(&data.columns().iter().map(Vec::as_slice).chain([values]).collect_vec(), data.rows())
+        };
         let mut values = self.parts[hole].evaluate(data.columns(), data.rows());
         let (mut predicted, mut slopes, mut reach) = (at(&values), Vec::new(), vec![1.0; data.rows()]);
         for _ in 0..NEWTON_STEPS {
             let nudge = 1e-6 * typical_size(&values);
-            slopes = at(&values.iter().map(|value| value + nudge).collect_vec()).iter().zip(&predicted).map(|(b, a)| (b - a) / nudge).collect();
-            let trial = (0..data.rows()).map(|row| values[row] + reach[row] * (data.target()[row] - predicted[row]) / slopes[row]).collect_vec();
+            slopes = at(&values.iter().map(|value| value + nudge).collect_vec())
+                .iter()
+                .zip(&predicted)
+                .map(|(b, a)| (b - a) / nudge)
+                .collect();
+            let trial = (0..data.rows())
+                .map(|row| values[row] + reach[row] * (data.target()[row] - predicted[row]) / slopes[row])
+                .collect_vec();
             for (row, new) in at(&trial).into_iter().enumerate() {
-                if (new - data.target()[row]).abs() <= (predicted[row] - data.target()[row]).abs() && trial[row].is_finite() {
+                if (new - data.target()[row]).abs() <= (predicted[row] - data.target()[row]).abs()
+                    && trial[row].is_finite()
+                {
                     (values[row], predicted[row], reach[row]) = (trial[row], new, 1.0);
                 } else {
                     reach[row] /= 4.0;
@@ -137,7 +169,8 @@ impl Filling {
             }
         }
         let tolerance = 1e-6 * standard_deviation(data.target()) + 1e-12 * stats::typical_size(data.target());
-        let is_solved = |&row: &usize| (predicted[row] - data.target()[row]).abs() <= tolerance && slopes[row].is_normal();
+        let is_solved =
+            |&row: &usize| (predicted[row] - data.target()[row]).abs() <= tolerance && slopes[row].is_normal();
         let solved = (0..data.rows()).filter(is_solved).collect_vec();
         let pick = |all: &[f64]| solved.iter().map(|&row| all[row]).collect_vec();
         let inputs = form.holes[hole].iter().map(|&column| (&data.names()[column], pick(&data.columns()[column])));

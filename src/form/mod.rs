@@ -46,11 +46,15 @@ impl Form {
         if names[columns..].iter().any(|name| name == data.target_name()) {
             return Err(Error::Conflict("the form contains the target; write only the right side of the equation"));
         }
-        let constants = (columns..names.len()).filter(|&index| holes.iter().all(|hole| hole.variable != index)).collect_vec();
+        let constants =
+            (columns..names.len()).filter(|&index| holes.iter().all(|hole| hole.variable != index)).collect_vec();
         Error::limit("constants in the form", constants.len(), MOST_CONSTANTS)?;
         Error::limit("operators and operands in the form", expr.size(), LARGEST_SIZE)?;
-        let order = (0..columns).chain(constants.iter().copied()).chain(holes.iter().map(|hole| hole.variable)).collect_vec();
-        let arguments = |Hole { arguments, .. }| if arguments.is_empty() { (0..columns).collect() } else { arguments.into_iter().unique().collect() };
+        let order =
+            (0..columns).chain(constants.iter().copied()).chain(holes.iter().map(|hole| hole.variable)).collect_vec();
+        let arguments = |Hole { arguments, .. }| {
+            if arguments.is_empty() { (0..columns).collect() } else { arguments.into_iter().unique().collect() }
+        };
         let mut form = Self {
             expr: expr.substitute(|index| Expr::variable(order.iter().position(|&old| old == index).unwrap_or(index))),
             columns,
@@ -63,7 +67,8 @@ impl Form {
     }
 
     fn set_start(&mut self, start: &str) -> Result<(), Error> {
-        let parts = start.rsplit_once('=').and_then(|(name, value)| Some((name.trim(), value.trim().parse::<f64>().ok()?)));
+        let parts =
+            start.rsplit_once('=').and_then(|(name, value)| Some((name.trim(), value.trim().parse::<f64>().ok()?)));
         let place = parts.and_then(|(name, value)| Some((self.names.iter().position(|known| known == name)?, value)));
         let wanted = "`name=number`, for a constant of the form";
         let bad = || Error::BadOption { option: "a start", value: format!("`{start}`"), wanted };
@@ -97,7 +102,9 @@ impl Form {
         let mut template = Template { expr: self.expr.clone(), columns: self.columns, values: values.to_vec(), roles };
         let parts = parts.iter().map(|part| template.opened(part, Role::Coefficient)).collect_vec();
         let first_hole = self.columns + values.len();
-        template.expr = self.expr.substitute(|index| index.checked_sub(first_hole).map_or(Expr::variable(index), |hole| parts[hole].clone()));
+        template.expr = self.expr.substitute(|index| {
+            index.checked_sub(first_hole).map_or(Expr::variable(index), |hole| parts[hole].clone())
+        });
         template
     }
 }

@@ -34,8 +34,10 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
     let is_clean = |fitted: &Fitted| {
         let (expr, data) = (fitted.expr(), &task.data);
         let residuals = scale.residuals(data, &expr.evaluate(data.columns(), data.rows()));
-        let is_determined = fitted.template.values.iter().enumerate().all(|(k, value)| fitted.standard_error(k) < 3.0 * value.abs());
-        evidence.is_exact(fitted) || (is_determined && !Residuals::new(data, &residuals).have_structure(&expr.variables()))
+        let is_determined =
+            fitted.template.values.iter().enumerate().all(|(k, value)| fitted.standard_error(k) < 3.0 * value.abs());
+        evidence.is_exact(fitted)
+            || (is_determined && !Residuals::new(data, &residuals).have_structure(&expr.variables()))
     };
     let is_given = starts.iter().all(Option::is_some);
     if template.values.is_empty() || (is_given && is_clean(&best)) {
@@ -55,7 +57,8 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
             };
             parent.into_iter().map(redraw).collect_vec()
         };
-        let race = |starts: &[Vec<f64>], steps| refit_many(&template.expr, starts, (&rows, scale), steps, task.deadline);
+        let race =
+            |starts: &[Vec<f64>], steps| refit_many(&template.expr, starts, (&rows, scale), steps, task.deadline);
         parents = race(&(0..STARTS).map(&mut child).collect_vec(), SHORT_STEPS);
         parents = race(&parents[..SURVIVORS], SURVIVOR_STEPS);
         let challenger = converge(Template { values: parents[0].clone(), ..template.clone() });
@@ -79,7 +82,20 @@ fn plausible_value(data: &Dataset, columns: &[usize], chance: &mut Chance) -> f6
     let (low, high) = range(column);
     let (x, y, width) = (chance.pick(column), chance.pick(data.target()), (high - low) * chance.magnitude(0.02, 2.0));
     let degree = chance.pick(&[1, 1, 2, 3]);
-    let value = chance.pick(&[1.0, 1.0, y, y, x, x, width, width.recip(), TAU / width, x.powi(-degree), y * x.powi(-degree), y * x]);
+    let value = chance.pick(&[
+        1.0,
+        1.0,
+        y,
+        y,
+        x,
+        x,
+        width,
+        width.recip(),
+        TAU / width,
+        x.powi(-degree),
+        y * x.powi(-degree),
+        y * x,
+    ]);
     let spread = chance.pick(&[1.0, 3.0, 30.0]);
     let value = value * chance.magnitude(1.0 / spread, spread) * if chance.happens(0.15) { -1.0 } else { 1.0 };
     if value.is_normal() { value } else { 1.0 }

@@ -87,7 +87,11 @@ impl Equation {
         }
         let rows = columns.iter().map(|column| column.as_ref().len()).max().unwrap_or(0);
         match self.uses().into_iter().find(|&index| columns[index].as_ref().len() != rows) {
-            Some(index) => Err(Error::UnevenColumn { column: inputs[index].name.clone(), found: columns[index].as_ref().len(), expected: rows }),
+            Some(index) => Err(Error::UnevenColumn {
+                column: inputs[index].name.clone(),
+                found: columns[index].as_ref().len(),
+                expected: rows,
+            }),
             None => Ok(self.values(columns, rows)),
         }
     }

@@ -37,7 +37,8 @@ impl Equation {
         let parameters = |declare: fn(&str) -> String| uses.iter().map(|&index| declare(&symbols[index])).join(", ");
         let legend = |comment: &str| {
             let renamed = uses.iter().filter(|&&index| symbols[index] != names[index]);
-            let lines = renamed.map(|&index| format!("{comment} {} is {}.\n", symbols[index], in_comment(&names[index])));
+            let lines =
+                renamed.map(|&index| format!("{comment} {} is {}.\n", symbols[index], in_comment(&names[index])));
             format!("{comment} Predicts {}.\n{}", in_comment(&self.columns.target), lines.format(""))
         };
         match language {
@@ -45,12 +46,24 @@ impl Equation {
             Language::Latex => format!("{} = {body}", syntax.symbols(std::slice::from_ref(&self.columns.target))[0]),
             Language::Python => {
                 // Integers would overflow, and refuse negative powers.
-                let floats = uses.iter().map(|&index| format!("    {0} = np.asarray({0}, dtype=float)\n", symbols[index])).join("");
-                format!("import numpy as np\n\n\n{}def predict({}):\n{floats}    return {body}", legend("#"), parameters(str::to_owned))
+                let floats = uses
+                    .iter()
+                    .map(|&index| format!("    {0} = np.asarray({0}, dtype=float)\n", symbols[index]))
+                    .join("");
+                format!(
+                    "import numpy as np\n\n\n{}def predict({}):\n{floats}    return {body}",
+                    legend("#"),
+                    parameters(str::to_owned)
+                )
             }
-            Language::Rust => format!("{}pub fn predict({}) -> f64 {{\n    {body}\n}}", legend("//"), parameters(|name| format!("{name}: f64"))),
+            Language::Rust => format!(
+                "{}pub fn predict({}) -> f64 {{\n    {body}\n}}",
+                legend("//"),
+                parameters(|name| format!("{name}: f64"))
+            ),
             Language::C => {
-                let parameters = if uses.is_empty() { "void".to_owned() } else { parameters(|name| format!("double {name}")) };
+                let parameters =
+                    if uses.is_empty() { "void".to_owned() } else { parameters(|name| format!("double {name}")) };
                 format!("#include <math.h>\n\n{}double predict({parameters}) {{\n    return {body};\n}}", legend("//"))
             }
         }

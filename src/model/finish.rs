@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use super::equation::Scores;
 use super::{Columns, Constant, Equation, Input, Model, Quality, Run};
 use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up};
-use crate::expr::{Expr, Function, Node, Tape};
 use crate::allowed::Allowed;
+use crate::expr::{Expr, Function, Node, Tape};
 use crate::form::Solution;
 use crate::monitor::Deadline;
-use crate::noise::{Misfit, Scale, price_of_clutter};
+use crate::noise::{Misfit, Scale};
+use crate::prudence::Prudence;
 use crate::residuals::Residuals;
 use crate::stats::{mean, median, to_digits};
 use crate::task::Outcome;
@@ -63,7 +64,15 @@ struct Candidate {
 
 impl<'a> Finisher<'a> {
     /// `rows` are those held out from the search, and those that it saw.
-    pub fn new(data: &'a Dataset, options: &'a Options, allowed: &'a Allowed, units: Option<&'a Units>, rows: (&[usize], &[usize]), scale: Scale, deadline: Deadline<'a>) -> Self {
+    pub fn new(
+        data: &'a Dataset,
+        options: &'a Options,
+        allowed: &'a Allowed,
+        units: Option<&'a Units>,
+        rows: (&[usize], &[usize]),
+        scale: Scale,
+        deadline: Deadline<'a>,
+    ) -> Self {
         let (held_out, seen) = rows;
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
@@ -88,12 +97,17 @@ impl<'a> Finisher<'a> {
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
         let (is_exact, is_bounded) = (outcome.stop == Stop::Exact, self.options.max_size.is_some());
         let finalists = &outcome.finalists[..outcome.finalists.len().min(if is_exact { 1 } else { usize::MAX })];
-        let is_of_interest = |expr: &&Expr| !finalists.contains(expr) && expr.size() > 1 && !(is_exact && expr.size() > finalists[0].size());
+        let is_of_interest = |expr: &&Expr| {
+            !finalists.contains(expr) && expr.size() > 1 && !(is_exact && expr.size() > finalists[0].size())
+        };
         let others = outcome.front.iter().filter(is_of_interest).collect_vec();
         // Under a bound on size, any of them may be the best that is left.
-        let others = others.iter().copied().rev().step_by(if is_bounded { 1 } else { others.len().div_ceil(FRONT).max(1) });
+        let others =
+            others.iter().copied().rev().step_by(if is_bounded { 1 } else { others.len().div_ceil(FRONT).max(1) });
 
-        let outliers = finalists.first().map(|best| Misfit::of(&self.residuals(best, &self.sample), 0, self.least_variance).outliers);
+        let outliers = finalists
+            .first()
+            .map(|best| Misfit::of(&self.residuals(best, &self.sample), 0, self.least_variance).outliers);
         let inliers = self.sample.without(outliers.as_deref().unwrap_or_default());
         let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
         let unseen = self.held_out.as_ref().map(|held_out| held_out.without(outliers.as_deref().unwrap_or_default()));
@@ -102,26 +116,44 @@ impl<'a> Finisher<'a> {
         let rough = if is_bounded { close } else { evidence(&few) };
 
         let constant = Expr::from(median(inliers.target().iter().copied()) + f64::MIN_POSITIVE);
-        let jobs = [(&constant, close)].into_iter().chain(finalists.iter().map(|expr| (expr, close))).chain(others.map(|expr| (expr, rough)));
+        let jobs = [(&constant, close)]
+            .into_iter()
+            .chain(finalists.iter().map(|expr| (expr, close)))
+            .chain(others.map(|expr| (expr, rough)));
         let finish = |(index, (expr, evidence))| match index {
             1.. if outcome.is_final => Some((index, self.judged(Expr::clone(expr), Vec::new()))),
-            _ => (index < 2 || self.deadline.reached() != Some(Stop::OutOfTime)).then(|| (index, self.finish(expr, evidence))),
+            _ => (index < 2 || self.deadline.reached() != Some(Stop::OutOfTime))
+                .then(|| (index, self.finish(expr, evidence))),
         };
-        let finished: Vec<_> = jobs.enumerate().par_bridge().filter_map(finish).collect();
+        let mut finished: Vec<_> = jobs.enumerate().par_bridge().filter_map(finish).collect();
+        let (prudence, rows) = (Prudence::new(&self.sample), self.sample.rows());
+        let least = finished.iter().map(|(_, candidate)| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
+        let unexplained = least * rows as f64 / self.scale.spread(&self.sample);
+        finished
+            .iter_mut()
+            .for_each(|(_, candidate)| candidate.length += prudence.price(&candidate.expr, rows, unexplained));
         let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
-        let is_allowed = |candidate: &Candidate| candidate.expr.size() <= self.allowed.max_size && self.allowed.permits(&candidate.expr);
+        let is_allowed = |candidate: &Candidate| {
+            candidate.expr.size() <= self.allowed.max_size && self.allowed.permits(&candidate.expr)
+        };
         let mut candidates = ranked.map(|(_, candidate)| candidate).filter(is_allowed).collect_vec();
         candidates.retain(|candidate| candidate.length.is_finite() || candidate.expr.size() == 1);
-        self.assemble(candidates, outcome.stop, |best| if outcome.is_final { None } else { self.on_all_rows(best) }).ok_or(Error::Overflow)
+        self.assemble(candidates, outcome.stop, |best| if outcome.is_final { None } else { self.on_all_rows(best) })
+            .ok_or(Error::Overflow)
     }
 
     /// The user's form keeps its shape and all its digits, and every row counts.
     pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
         let fitted = self.evidence(self.data).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
-        let values = fitted.template.values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect_vec();
+        let values =
+            fitted.template.values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect_vec();
         let mut candidate = self.candidate(&fitted, &values);
         let unused = (1..).map(|number| format!("c{number}")).filter(|name| !names.contains(name));
-        candidate.constants.iter_mut().zip(names.iter().cloned().chain(unused)).for_each(|(constant, name)| constant.name = name);
+        candidate
+            .constants
+            .iter_mut()
+            .zip(names.iter().cloned().chain(unused))
+            .for_each(|(constant, name)| constant.name = name);
         candidate.misfit.outliers.clear();
         candidate.misfit.variance = mean(candidate.residuals.iter().map(|residual| residual * residual));
         self.assemble(vec![candidate], stop, |_| None).ok_or(Error::UndefinedForm)
@@ -139,7 +171,8 @@ impl<'a> Finisher<'a> {
         let constant = |index: usize| Constant {
             name: format!("c{}", index + 1),
             value: *fitted.template.values.get(index).unwrap_or(&template.values[index]),
-            standard_error: Some(if index < values.len() { fitted.standard_error(index) } else { 0.0 }).filter(|error| error.is_finite()),
+            standard_error: Some(if index < values.len() { fitted.standard_error(index) } else { 0.0 })
+                .filter(|error| error.is_finite()),
             unit: units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string())),
         };
         self.judged(template.with_values(&template.values), (0..template.values.len()).map(constant).collect())
@@ -148,13 +181,20 @@ impl<'a> Finisher<'a> {
     fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
         let residuals = self.residuals(&expr, &self.sample);
         let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
-        let clutter = price_of_clutter(residuals.len(), misfit.variance * residuals.len() as f64 / self.scale.spread(&self.sample));
-        Candidate { length: misfit.nats + description_length(&expr) + clutter * expr.size() as f64, expr, constants, residuals, misfit }
+        Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
     }
 
     /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
-    fn assemble(&self, candidates: Vec<Candidate>, stop: Stop, refine: impl Fn(&Candidate) -> Option<(Equation, usize)>) -> Option<Model> {
-        let mut scored = candidates.into_iter().unique_by(|candidate| candidate.expr.clone()).filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
+    fn assemble(
+        &self,
+        candidates: Vec<Candidate>,
+        stop: Stop,
+        refine: impl Fn(&Candidate) -> Option<(Equation, usize)>,
+    ) -> Option<Model> {
+        let mut scored = candidates
+            .into_iter()
+            .unique_by(|candidate| candidate.expr.clone())
+            .filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
         let (equation, best) = scored.next()?;
         let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
         let (chosen, mut rivals) = (equation.expr.clone(), 0);
@@ -163,16 +203,25 @@ impl<'a> Finisher<'a> {
             let differences = candidate.residuals.iter().zip(&best.residuals).map(|(a, b)| (a - b).powi(2));
             let is_another = differences.sum::<f64>() > best.misfit.variance;
             let lost_nats = self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / best.misfit.variance).ln();
-            let fits_as_well = lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
-            equation.scores.is_rival = is_another && (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
+            let fits_as_well =
+                lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
+            equation.scores.is_rival =
+                is_another && (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
             rivals += usize::from(equation.is_rival());
             kept.extend(is_another.then_some((equation, candidate.misfit.variance)));
         }
         let is_beaten = |(equation, variance): &(Equation, f64)| {
-            let beats = |(other, other_variance): &(Equation, f64)| other.size() <= equation.size() && (other_variance < variance || other.r2() > equation.r2());
+            let beats = |(other, other_variance): &(Equation, f64)| {
+                other.size() <= equation.size() && (other_variance < variance || other.r2() > equation.r2())
+            };
             equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
         };
-        let front = kept.iter().filter(|entry| !is_beaten(entry)).map(|(equation, _)| equation.clone()).sorted_by_key(Equation::size).collect_vec();
+        let front = kept
+            .iter()
+            .filter(|entry| !is_beaten(entry))
+            .map(|(equation, _)| equation.clone())
+            .sorted_by_key(Equation::size)
+            .collect_vec();
         let run = Run {
             rows_used: self.data.rows(),
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
@@ -182,7 +231,12 @@ impl<'a> Finisher<'a> {
             nets: 0,
             options: self.options.clone(),
         };
-        Some(Model { chosen: front.iter().position(|equation| equation.expr == chosen)?, front, columns: self.columns.clone(), run })
+        Some(Model {
+            chosen: front.iter().position(|equation| equation.expr == chosen)?,
+            front,
+            columns: self.columns.clone(),
+            run,
+        })
     }
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
@@ -219,7 +273,14 @@ impl<'a> Finisher<'a> {
     }
 
     fn evidence<'b>(&'b self, data: &'b Dataset) -> Evidence<'b> {
-        Evidence { data, unseen: None, scale: self.scale, least_variance: self.least_variance, allowed: self.allowed, deadline: self.deadline }
+        Evidence {
+            data,
+            unseen: None,
+            scale: self.scale,
+            least_variance: self.least_variance,
+            allowed: self.allowed,
+            deadline: self.deadline,
+        }
     }
 
     fn residuals(&self, expr: &Expr, data: &Dataset) -> Vec<f64> {

@@ -43,9 +43,20 @@ struct SavedEquation {
 impl Model {
     /// The whole model, in the format that [`Model::from_json`] of this and every later release reads.
     pub fn to_json(&self) -> String {
-        let saved = |equation: &Equation| SavedEquation { equation: equation.export(Language::Sympy), size: equation.size(), scores: equation.scores.clone() };
+        let saved = |equation: &Equation| SavedEquation {
+            equation: equation.export(Language::Sympy),
+            size: equation.size(),
+            scores: equation.scores.clone(),
+        };
         let front = self.front.iter().map(saved).collect();
-        let saved = Saved { format: FORMAT, equation: saved(self.equation()), run: self.run.clone(), columns: &*self.columns, chosen: self.chosen, front };
+        let saved = Saved {
+            format: FORMAT,
+            equation: saved(self.equation()),
+            run: self.run.clone(),
+            columns: &*self.columns,
+            chosen: self.chosen,
+            front,
+        };
         serde_json::to_string_pretty(&saved).expect("all keys are strings")
     }
 
@@ -61,7 +72,8 @@ impl Model {
         if format > FORMAT {
             return Err(Error::NewerModel(format));
         }
-        let Saved::<Columns> { equation, run, columns, chosen, front, .. } = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        let Saved::<Columns> { equation, run, columns, chosen, front, .. } =
+            serde_json::from_str(json).map_err(|error| damaged(&error))?;
         if front.get(chosen).is_none_or(|chosen| chosen.equation != equation.equation) {
             return Err(damaged(&"`equation` is not the `chosen` one of the `front`"));
         }

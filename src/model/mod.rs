@@ -131,9 +131,15 @@ impl Model {
         if let Some(name) = names.iter().duplicates().next() {
             return Err(Error::DuplicateName(name.clone()));
         }
-        let inputs = self.inputs().iter().zip(names).map(|(input, name)| Input { name: name.clone(), ..input.clone() }).collect();
+        let inputs = self
+            .inputs()
+            .iter()
+            .zip(names)
+            .map(|(input, name)| Input { name: name.clone(), ..input.clone() })
+            .collect();
         let columns = Arc::new(Columns { target: self.target().to_owned(), inputs });
-        let front = self.front.iter().map(|equation| Equation { columns: columns.clone(), ..equation.clone() }).collect();
+        let front =
+            self.front.iter().map(|equation| Equation { columns: columns.clone(), ..equation.clone() }).collect();
         Ok(Self { front, columns, ..self.clone() })
     }
 

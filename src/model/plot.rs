@@ -32,7 +32,11 @@ impl Plot {
         let (xs, ys): (Vec<_>, Vec<_>) = points.iter().copied().unzip();
         let (across, up) = (padded(&xs), padded(&ys));
         let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
-        let mut chart = ChartBuilder::on(&area).margin(14).x_label_area_size(24).y_label_area_size(62).build_cartesian_2d(across.clone(), up.clone())?;
+        let mut chart = ChartBuilder::on(&area)
+            .margin(14)
+            .x_label_area_size(24)
+            .y_label_area_size(62)
+            .build_cartesian_2d(across.clone(), up.clone())?;
         (chart.configure_mesh().max_light_lines(0).bold_line_style(BLACK.mix(0.08)).x_labels(6).y_labels(7))
             .label_style(("sans-serif", 15))
             .x_label_formatter(&|x| tick(*x, &across))
@@ -42,7 +46,8 @@ impl Plot {
         chart.draw_series(points.into_iter().map(|point| Circle::new(point, radius, INK.mix(opacity).filled())))?;
         let pieces = self.line.split(|point| !is_drawable(point) || !up.contains(&point.1));
         chart.draw_series(pieces.map(|piece| PathElement::new(piece, ACCENT.stroke_width(2))))?;
-        chart.draw_series(self.marked.filter(is_drawable).map(|point| Circle::new(point, 9, ACCENT.stroke_width(2))))?;
+        chart
+            .draw_series(self.marked.filter(is_drawable).map(|point| Circle::new(point, 9, ACCENT.stroke_width(2))))?;
         Ok(area.present()?)
     }
 }

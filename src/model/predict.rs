@@ -34,7 +34,8 @@ impl Model {
         let mut coverage = Coverage::default();
         for (row, prediction) in predictions.iter().enumerate() {
             let is_incomplete = uses.iter().any(|&index| columns[index][row].is_nan());
-            let is_outside = |&index: &usize| columns[index][row] < inputs[index].low || columns[index][row] > inputs[index].high;
+            let is_outside =
+                |&index: &usize| columns[index][row] < inputs[index].low || columns[index][row] > inputs[index].high;
             coverage.outside += usize::from(uses.iter().any(is_outside));
             coverage.incomplete += usize::from(is_incomplete);
             coverage.undefined += usize::from(!is_incomplete && !prediction.is_finite());

@@ -20,10 +20,20 @@ impl Model {
     pub fn html(&self) -> String {
         let chosen = self.equation();
         let remarks = self.remarks().iter().map(|remark| format!("<p>{}</p>\n", escape(remark))).join("");
-        let constant = |constant: &super::Constant| format!("<li>{} = {}</li>\n", escape(&constant.name), escape(&constant.to_string()));
+        let constant = |constant: &super::Constant| {
+            format!("<li>{} = {}</li>\n", escape(&constant.name), escape(&constant.to_string()))
+        };
         let row = |(index, equation): (usize, &Equation)| {
-            let cells = [self.mark(index).to_string(), equation.size().to_string(), r2_text(equation.r2()), equation.to_string()];
-            format!("<tr>{}</tr>\n", cells.iter().map(|cell| format!("<td style=\"text-align: left\">{}</td>", escape(cell))).join(""))
+            let cells = [
+                self.mark(index).to_string(),
+                equation.size().to_string(),
+                r2_text(equation.r2()),
+                equation.to_string(),
+            ];
+            format!(
+                "<tr>{}</tr>\n",
+                cells.iter().map(|cell| format!("<td style=\"text-align: left\">{}</td>", escape(cell))).join("")
+            )
         };
         let symbols = self.inputs().iter().map(|input| symbol(&input.name)).collect_vec();
         format!(
@@ -56,20 +66,33 @@ impl Model {
             figures.push((caption, Plot { points: pairs(columns[only], observed), line, marked: None }));
         }
         let place = |equation: &Equation| (equation.size() as f64, (1.0 - equation.r2()).max(1e-30).log10());
-        let front = Plot { points: self.front.iter().map(place).collect(), line: Vec::new(), marked: Some(place(chosen)) };
+        let front =
+            Plot { points: self.front.iter().map(place).collect(), line: Vec::new(), marked: Some(place(chosen)) };
         figures.push(("log₁₀(1 − R²) against size; the ring marks the choice".to_owned(), front));
         let diagonal = pairs(&grid(observed), &grid(observed));
-        figures.push((format!("Predicted against observed {target}"), Plot { points: pairs(observed, &predicted), line: diagonal, marked: None }));
+        figures.push((
+            format!("Predicted against observed {target}"),
+            Plot { points: pairs(observed, &predicted), line: diagonal, marked: None },
+        ));
         let residuals = observed.iter().zip(&predicted).map(|(y, f)| y - f).collect_vec();
         for index in uses.iter().copied().chain(0..columns.len()).unique().take(MOST_COLUMNS.max(uses.len())) {
             let (low, high) = range(columns[index]);
-            let plot = Plot { points: pairs(columns[index], &residuals), line: vec![(low, 0.0), (high, 0.0)], marked: None };
+            let plot =
+                Plot { points: pairs(columns[index], &residuals), line: vec![(low, 0.0), (high, 0.0)], marked: None };
             figures.push((format!("Residuals against {}", self.inputs()[index].name), plot));
         }
 
-        let figures = figures.iter().map(|(caption, plot)| format!("<figure>{}<figcaption>{}</figcaption></figure>\n", plot.svg(), escape(caption)));
+        let figures = figures.iter().map(|(caption, plot)| {
+            format!("<figure>{}<figcaption>{}</figcaption></figure>\n", plot.svg(), escape(caption))
+        });
         let (title, rows, summary) = (escape(target), data.rows(), self.html());
-        Ok(format!(include_str!("report.html"), title = title, summary = summary, rows = rows, figures = figures.format("")))
+        Ok(format!(
+            include_str!("report.html"),
+            title = title,
+            summary = summary,
+            rows = rows,
+            figures = figures.format("")
+        ))
     }
 }
 

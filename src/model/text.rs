@@ -14,15 +14,26 @@ impl fmt::Display for Model {
         let chosen = self.equation();
         writeln!(f, "{} = {chosen}\n", readable_symbol(self.target()))?;
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
-        let says_more = |constant: &Constant| self.run.options.form.is_some() || constant.unit.is_some() || !constant.is_sharp();
+        let says_more =
+            |constant: &Constant| self.run.options.form.is_some() || constant.unit.is_some() || !constant.is_sharp();
         if chosen.constants().iter().any(says_more) {
-            writeln!(f, "\n{}", chosen.constants().iter().map(|constant| format!("  {} = {constant}", constant.name)).join("\n"))?;
+            writeln!(
+                f,
+                "\n{}",
+                chosen.constants().iter().map(|constant| format!("  {} = {constant}", constant.name)).join("\n")
+            )?;
         }
         if self.front.len() > 1 {
             let width = self.front.iter().map(|equation| r2_text(equation.r2()).len()).max().unwrap_or(0).max(2);
             writeln!(f, "\n  size  {:width$}  equation", "R²")?;
             for (index, equation) in self.front.iter().enumerate() {
-                writeln!(f, "{} {:4}  {:width$}  {equation}", self.mark(index), equation.size(), r2_text(equation.r2()))?;
+                writeln!(
+                    f,
+                    "{} {:4}  {:width$}  {equation}",
+                    self.mark(index),
+                    equation.size(),
+                    r2_text(equation.r2())
+                )?;
             }
         }
         Ok(())
@@ -33,7 +44,9 @@ impl Model {
     /// How far the chosen equation can be trusted, in sentences.
     pub(super) fn remarks(&self) -> Vec<String> {
         let (chosen, run) = (self.equation(), &self.run);
-        let held_out = chosen.held_out_r2().map(|r2| format!(", and {} on the {} held out from the search", r2_text(r2), run.rows_held_out));
+        let held_out = chosen
+            .held_out_r2()
+            .map(|r2| format!(", and {} on the {} held out from the search", r2_text(r2), run.rows_held_out));
         let quality = match chosen.quality() {
             Quality::Exact => "It is exact to the table's precision.",
             Quality::NoiseFloor => "It is at the noise floor: its residuals show no structure.",
@@ -43,9 +56,11 @@ impl Model {
         let remarks = [
             Some(format!("R² is {} on {} rows{}.", r2_text(chosen.r2()), run.rows_used, held_out.unwrap_or_default())),
             Some(quality.to_owned()),
-            (run.outliers > 0).then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
+            (run.outliers > 0)
+                .then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
             has_rivals.then(|| "The data cannot tell it from the rivals marked ~.".to_owned()),
-            (run.stop == Stop::OutOfTime).then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),
+            (run.stop == Stop::OutOfTime)
+                .then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),
             (run.stop == Stop::Interrupted).then(|| "The search was interrupted.".to_owned()),
         ];
         remarks.into_iter().flatten().collect_vec()
@@ -101,7 +116,8 @@ mod tests {
 
     #[test]
     fn a_constant_shows_the_digits_that_its_error_supports() {
-        let shown = |value, error| Constant { name: String::new(), value, standard_error: Some(error), unit: None }.to_string();
+        let shown =
+            |value, error| Constant { name: String::new(), value, standard_error: Some(error), unit: None }.to_string();
         assert_eq!(shown(9.8123, 0.0213), "9.81 ± 0.02");
         assert_eq!(shown(365.512, 0.134), "365.51 ± 0.13");
         assert_eq!(shown(6.67431e-11, 4e-15), "(6.6743 ± 0.0004)e-11");

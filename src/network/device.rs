@@ -56,7 +56,9 @@ fn load_cuda() -> Result<(), String> {
             return Err(format!("{reason}; add the lib folder of a full PyTorch 2.11.0 to LD_LIBRARY_PATH"));
         }
     }
-    tch::Cuda::is_available().then_some(()).ok_or_else(|| "no device was found, or a fit on the CPU came first".to_owned())
+    tch::Cuda::is_available()
+        .then_some(())
+        .ok_or_else(|| "no device was found, or a fit on the CPU came first".to_owned())
 }
 
 /// A tensor's elements, in row-major order.

@@ -61,10 +61,17 @@ pub fn refit(
 }
 
 /// Trains all the `starts` side by side, and returns where they got to, best first.
-pub fn refit_many(template: &Expr, starts: &[Vec<f64>], (data, scale): (&Dataset, Scale), steps: usize, deadline: Deadline) -> Vec<Vec<f64>> {
+pub fn refit_many(
+    template: &Expr,
+    starts: &[Vec<f64>],
+    (data, scale): (&Dataset, Scale),
+    steps: usize,
+    deadline: Deadline,
+) -> Vec<Vec<f64>> {
     let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]);
     let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
-    let mut solver = Solver::new(Formula { tape: Tape::of(template), data, scale }, numbers.copy(), numbers.zeros_like(), dampings);
+    let mut solver =
+        Solver::new(Formula { tape: Tape::of(template), data, scale }, numbers.copy(), numbers.zeros_like(), dampings);
     (0..steps).take_while(|_| deadline.reached().is_none()).for_each(|_| solver.step());
     let (numbers, losses) = solver.finish();
     let ranked = numbers.chunks(starts[0].len()).zip(losses).sorted_by(|a, b| a.1.total_cmp(&b.1));

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::palette::{Palette, whole_monomial};
-use crate::network::sparse::Activation::{self, *};
+use crate::network::sparse::Activation::*;
 use crate::network::sparse::{Block, Exponent, Net, Power, Term};
 
 /// How many atoms of each kind a dictionary holds.
@@ -12,7 +12,7 @@ const OTHER_MONOMIALS: usize = 160;
 const SHAPED: usize = 300;
 const WAVE_ARGUMENTS: usize = 100;
 /// Blocks of known nets up to this cost become atoms.
-const DEAREST_PIECE: f64 = 12.0;
+pub const DEAREST_PIECE: f64 = 12.0;
 
 impl Palette<'_> {
     /// A fixed plain part, a random part, and pieces of the `known` nets.
@@ -44,7 +44,10 @@ impl Palette<'_> {
     /// What a periodogram looks along: simple monomials, and sums and differences of two columns.
     pub fn wave_arguments(&mut self) -> Vec<Term> {
         let columns = self.columns.iter().map(|&column| self.natural_column(column)).collect_vec();
-        let sums = columns.into_iter().array_combinations().flat_map(|[x, y]| [1.0, -1.0].map(|sign| x.clone() + y.clone() * sign));
+        let sums = columns
+            .into_iter()
+            .array_combinations()
+            .flat_map(|[x, y]| [1.0, -1.0].map(|sign| x.clone() + y.clone() * sign));
         let mut arguments = self.chance.some(sums, WAVE_ARGUMENTS / 4);
         arguments.extend(self.monomials.iter().skip(1).take(WAVE_ARGUMENTS).cloned());
         arguments
@@ -86,7 +89,11 @@ impl Palette<'_> {
     fn part_of(&mut self, block: &Block) -> Option<Term> {
         let terms = &self.chance.pick(&block.all_blocks()).terms;
         let varying = terms.iter().filter(|term| !term.is_constant());
-        if terms.len() > 1 && self.chance.happens(0.3) { Some(terms.iter().cloned().sum()) } else { self.chance.any(varying).cloned() }
+        if terms.len() > 1 && self.chance.happens(0.3) {
+            Some(terms.iter().cloned().sum())
+        } else {
+            self.chance.any(varying).cloned()
+        }
     }
 
     /// A part of the block with its least exponent made one: a series in x**2, or in 1/x, stands
@@ -96,7 +103,10 @@ impl Palette<'_> {
         argument.factors.retain(|factor| factor.block.activation == Identity);
         let sizes = argument.exponents_mut().map(|exponent| exponent.value.abs());
         let step = sizes.filter(|&size| size > 0.3).reduce(f64::min)? * self.chance.pick(&[1.0, 1.0, 1.0, -1.0]);
-        let brackets = argument.factors.iter().map(|factor| Term::from(factor.block.clone()).pow((factor.exponent.value / step).round()));
+        let brackets = argument
+            .factors
+            .iter()
+            .map(|factor| Term::from(factor.block.clone()).pow((factor.exponent.value / step).round()));
         Some(whole_monomial(&argument, step) * brackets.product::<Term>())
     }
 
@@ -133,24 +143,6 @@ impl Palette<'_> {
             5 => u.apply(Sin),
             6 => ((u * 0.5).apply(Exp) * -1.0).apply(Exp),
             _ => (u * 0.5).apply(Exp),
-        }
-    }
-
-    /// A random function of `u`, of the kinds that laws are made of.
-    pub fn shape(&mut self, u: Term) -> Term {
-        let chance = &mut self.chance;
-        let u_or_square = u.clone().pow(chance.pick(&[1.0, 1.0, 2.0]));
-        match chance.index(14) {
-            0..=2 => u.apply(chance.pick(&[Sin, Cos])),
-            3 => u.apply(chance.pick::<Activation>(&[Tanh, Tanh, Asin, Atan, Log, Log1p, Log1p])),
-            4 => u.apply(chance.pick(&[Sin, Sin, Cos, Cosh, Expm1])).pow(chance.pick(&[2.0, -1.0, -1.0, -2.0])),
-            5 | 6 => (u_or_square * chance.pick(&[-1.0, -0.5])).apply(Exp),
-            7 => (u * chance.pick(&[1.0, -1.0, -1.0])).apply(Expm1),
-            8 | 9 => (u_or_square * chance.pick(&[1.0, 1.0, -0.3]) + 1.0).pow(chance.pick(&[1.0, -1.0, -1.0, 0.5, -0.5])),
-            10 => (u.raised(Exponent::trained(chance.between(-3.0, 3.0))) + 1.0).raised(Exponent { value: -1.0, is_trained: chance.happens(0.4) }),
-            11 => (u.clone().apply(Sin) * u.pow(-1.0)).pow(2.0),
-            12 => (u.clone() * chance.pick(&[1.0, -1.0])).apply(chance.pick(&[Tanh, Expm1, Expm1, Log1p])) * u.pow(-1.0),
-            _ => (u.raised(Exponent::trained(chance.between(0.5, 3.0))) * -1.0).apply(chance.pick(&[Exp, Expm1])),
         }
     }
 }

@@ -5,18 +5,18 @@
 
 use itertools::Itertools;
 
+use super::Setting;
 use super::growth::Purpose;
 use super::palette::Palette;
 use super::periodogram::waves;
-use super::pool::Pool;
+use super::plan::Plan;
+use super::pool::{Entry, Pool};
 use super::power_law::PowerLaw;
 use super::prune::prunings;
 use super::seeds::{Ground, Recipe};
 use super::trainer::{Trainee, train_all};
-use super::Setting;
 use crate::data::Dataset;
 use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
-use crate::noise::Scale;
 
 const STEPS: usize = 6;
 const SPARE_ROWS: usize = 512;
@@ -29,37 +29,19 @@ const PRUNED: usize = 3;
 const MUTATED: usize = 8;
 /// Follow-ups trained beside the children.
 const FOLLOW_UPS: usize = 90;
-/// The part of a step that does not depend on the rows takes as long as this many.
+const MOST_ROUNDS: usize = 60;
+/// What does not depend on the rows takes as long as this many, and a round's growth as long as
+/// training this many numbers.
 const OVERHEAD_ROWS: usize = 64;
+const OVERHEAD_WIDTH: usize = 1200;
 const ROUNDS_PER_DICTIONARY: usize = 4;
-
-/// What an expedition sets out to do.
-pub struct Plan<'a> {
-    /// The rows to sample from.
-    pub data: &'a Dataset,
-    pub scale: Scale,
-    pub is_noisy: bool,
-    pub rows: usize,
-    pub recipes: &'a [Recipe],
-    pub rounds: usize,
-    /// The highest cost of a parent.
-    pub cap: f64,
-    /// Nets that reach this variance cannot be told apart.
-    pub exact_variance: f64,
-    /// It ends when a net of at most this cost does so.
-    pub goal_cost: f64,
-    /// Nets to start from, beside the seeds.
-    pub inherited: Vec<Net>,
-    /// Good nets, whose pieces the seeds may use.
-    pub known: &'a [Net],
-}
 
 #[derive(Default)]
 pub struct Findings {
     pub nets: Vec<Net>,
     /// The cost of the net that met the goal.
     pub solved_at: Option<f64>,
-    /// Steps times rows, over all the nets trained.
+    /// Trained numbers times rows, over all the nets. One core does about ten million a second.
     pub work: usize,
 }
 
@@ -100,18 +82,26 @@ impl<'a> Expedition<'a> {
             self.train(seeds);
         }
         let mut dictionary = None;
-        for round in 0..self.plan.rounds {
-            if is_over(&self) {
+        for round in 0..MOST_ROUNDS {
+            if is_over(&self) || self.work >= self.plan.budget {
                 break;
             }
             let mut seeds = Vec::new();
-            if dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0).is_some() && let Some(power_law) = &power_law {
+            if dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0).is_some()
+                && let Some(power_law) = &power_law
+            {
                 let recipe = self.palette.chance.pick(&[Recipe::Learned, Recipe::Learned, Recipe::Random]);
                 seeds.extend([Recipe::Product, recipe].into_iter().flat_map(|recipe| self.sow(recipe, power_law)));
+                let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).filter(|net| net.depth() > 1);
+                let known = self.palette.chance.any(leaders);
+                seeds.extend(known.into_iter().flat_map(|known| self.palette.sweep(known, power_law)));
             }
             let dictionary = dictionary.get_or_insert_with(|| self.dictionary());
             let children = self.breed(dictionary);
             self.train([children, seeds].concat());
+        }
+        if !is_over(&self) {
+            self.train(Vec::new()); // the last follow-ups
         }
         self.findings()
     }
@@ -124,7 +114,7 @@ impl<'a> Expedition<'a> {
         let line = self.palette.columns.iter().map(|&column| Term::column(column) * 0.01).chain([1.0.into()]);
         let mut starters = vec![Term::constant(1.0).into(), Net::sum(line)];
         starters.extend(power_law.map(|law| Net::from(law.product.clone())));
-        self.pool.follow_ups.append(&mut self.plan.inherited);
+        self.pool.follow(self.plan.inherited.drain(..), f64::INFINITY);
         self.train(starters);
         self.train(Vec::new());
     }
@@ -134,13 +124,20 @@ impl<'a> Expedition<'a> {
         let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
         let known = self.palette.chance.any(self.plan.known.iter().chain(own)).cloned();
         let known = known.as_ref().filter(|_| !recipe.is_plain());
-        let offsets = known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms).filter(|term| term.cost() < 8.0);
+        let offsets =
+            known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms).filter(|term| term.cost() < 8.0);
         let offset = self.palette.chance.any(offsets).filter(|_| self.palette.chance.happens(0.5));
         let own_law = offset.and_then(|offset| self.power_law(&self.offsetless(Some(offset))));
-        let data = self.offsetless(offset).select(&self.palette.chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
+        let data = self
+            .offsetless(offset)
+            .select(&self.palette.chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
         let rows = Rows::new(&data, self.plan.scale, self.setting.device);
-        let noise = (self.plan.is_noisy || (recipe == Recipe::Random && self.palette.chance.happens(0.3))).then_some(self.plan.scale);
-        let mut seeds = self.palette.seeds(recipe, &Ground { data: &data, rows: &rows, power_law: own_law.as_ref().unwrap_or(power_law), known, noise });
+        let noise = (self.plan.is_noisy || (recipe == Recipe::Random && self.palette.chance.happens(0.3)))
+            .then_some(self.plan.scale);
+        let mut seeds = self.palette.seeds(
+            recipe,
+            &Ground { data: &data, rows: &rows, power_law: own_law.as_ref().unwrap_or(power_law), known, noise },
+        );
         seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
         seeds
     }
@@ -192,11 +189,15 @@ impl<'a> Expedition<'a> {
     /// Trains the new structures among `nets`, and with them the pool's latest follow-ups.
     fn train(&mut self, nets: Vec<Net>) {
         let admissible = |net| self.setting.admissible(net);
-        let follow_ups = std::mem::take(&mut self.pool.follow_ups).into_iter().rev().filter_map(admissible);
+        let follow_ups = self.pool.take_follow_ups().filter_map(admissible);
         let mut trainees = follow_ups.unique_by(Net::key).take(FOLLOW_UPS).map(Trainee::warm).collect_vec();
-        let new = nets.into_iter().filter_map(admissible).filter(|net| self.pool.deserves_start(net, &mut self.palette.chance));
+        let new = nets
+            .into_iter()
+            .filter_map(admissible)
+            .filter(|net| self.pool.deserves_start(net, &mut self.palette.chance));
         trainees.extend(new.map(Trainee::fresh));
-        self.work += trainees.len() * STEPS * (self.rows.count() + OVERHEAD_ROWS);
+        let widths: usize = trainees.iter().map(|trainee| trainee.net.width()).sum();
+        self.work += (widths + OVERHEAD_WIDTH) * (self.rows.count() + OVERHEAD_ROWS);
         for mut trained in train_all(trainees, &self.rows, STEPS, self.setting.deadline) {
             // All exact nets tie, so that the cheapest leads.
             trained.loss = trained.loss.clamp(self.exact_loss, f64::INFINITY);
@@ -206,8 +207,19 @@ impl<'a> Expedition<'a> {
 
     fn findings(self) -> Findings {
         let leaders = self.pool.leaders();
-        let runners_up = if self.is_solved() { Vec::new() } else { [0.05, 0.3].into_iter().flat_map(|price| self.pool.best(price, 5)).collect() };
-        let nets = leaders.into_iter().chain(runners_up).map(|entry| entry.net.clone()).unique_by(Net::key).collect();
+        let runners_up = if self.is_solved() {
+            Vec::new()
+        } else {
+            [0.05, 0.3].into_iter().flat_map(|price| self.pool.best(price, 5)).collect()
+        };
+        let is_of_interest = |entry: &&Entry| entry.cost <= self.plan.longest || entry.loss <= self.exact_loss;
+        let nets = leaders
+            .into_iter()
+            .chain(runners_up)
+            .filter(is_of_interest)
+            .map(|entry| entry.net.clone())
+            .unique_by(Net::key)
+            .collect();
         let solved_at = self.pool.leaders().last().filter(|_| self.is_solved()).map(|entry| entry.cost);
         Findings { nets, solved_at, work: self.work }
     }

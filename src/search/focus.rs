@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::chance::Chance;
 use super::sample::Sample;
+use crate::chance::Chance;
 use crate::residuals::Residuals;
 
 /// The most columns of one expedition. Dictionaries of a fixed size cover more too thinly.
@@ -27,7 +27,8 @@ impl Focus {
     pub fn columns(&self, is_narrow: bool, chance: &mut Chance) -> Vec<usize> {
         let mut columns = chance.some(self.used.iter().copied(), MOST_COLUMNS - 2);
         if !is_narrow || columns.is_empty() || self.used.len() > columns.len() {
-            let rest = self.used.iter().filter(|column| !columns.contains(column)).chain(&self.others).copied().collect_vec();
+            let rest =
+                self.used.iter().filter(|column| !columns.contains(column)).chain(&self.others).copied().collect_vec();
             let room = MOST_COLUMNS - columns.len();
             let (telling, lucky) = rest.split_at((room - room / 4).min(rest.len()));
             columns.extend(telling.iter().chain(chance.some(lucky, room / 4)));

@@ -20,7 +20,14 @@ pub enum Purpose {
 
 impl Palette<'_> {
     /// Up to `count` children of each parent.
-    pub fn grow(&mut self, parents: &[Net], dictionary: &Dictionary, rows: &Rows, count: usize, purpose: Purpose) -> Vec<Net> {
+    pub fn grow(
+        &mut self,
+        parents: &[Net],
+        dictionary: &Dictionary,
+        rows: &Rows,
+        count: usize,
+        purpose: Purpose,
+    ) -> Vec<Net> {
         if parents.is_empty() {
             return Vec::new();
         }
@@ -31,7 +38,8 @@ impl Palette<'_> {
             attachments.iter_mut().for_each(|attachment| attachment.merit *= self.chance.between(0.5, 1.0));
             attachments.sort_by(|a, b| b.merit.total_cmp(&a.merit));
             // A first-order gain says where an atom goes but not how, so each is tried in two ways.
-            let distinct = attachments.iter().unique_by(|attachment| (attachment.site, dictionary.atoms[attachment.atom].key()));
+            let distinct =
+                attachments.iter().unique_by(|attachment| (attachment.site, dictionary.atoms[attachment.atom].key()));
             for attachment in distinct.take(count / 2).flat_map(|attachment| [attachment; 2]) {
                 children.push(self.attach(parent, attachment, dictionary.atoms[attachment.atom].clone(), purpose));
             }
@@ -39,7 +47,13 @@ impl Palette<'_> {
         children
     }
 
-    fn attach(&mut self, parent: &Net, &Attachment { site, step, .. }: &Attachment, atom: Term, purpose: Purpose) -> Net {
+    fn attach(
+        &mut self,
+        parent: &Net,
+        &Attachment { site, step, .. }: &Attachment,
+        atom: Term,
+        purpose: Purpose,
+    ) -> Net {
         let is_loose = self.chance.happens(0.5);
         let atom = if is_loose && atom.factors.is_empty() && !atom.is_constant() { self.released(atom) } else { atom };
         match site {

@@ -6,11 +6,13 @@ use rayon::prelude::*;
 use super::Setting;
 use super::palette::Palette;
 use super::prune::{prunings, snaps};
+use super::sample::Sample;
 use super::teacher::{self, Teacher};
 use super::trainer::{Trainee, train_all};
 use crate::data::Dataset;
 use crate::network::sparse::{Activation, Net, Rows, Term, predict};
 use crate::noise::{Misfit, Scale};
+use crate::prudence::Prudence;
 use crate::residuals::Residuals;
 
 /// Nats for each unit of a net's cost: the price of having been chosen among many.
@@ -44,6 +46,9 @@ pub struct Judge<'a> {
     pub teacher: Option<Teacher>,
     /// Whether the best net's residuals look like noise.
     pub is_at_noise_floor: bool,
+    prudence: &'a Prudence,
+    /// The share of the variance that is noise, once that is known; else zero.
+    unexplained: f64,
     /// Size against error in the heat, cheapest first.
     pub front: Vec<Contender>,
     /// Likeliest first; never empty.
@@ -51,12 +56,26 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(setting: Setting<'a>) -> Self {
+    pub fn new(setting: Setting<'a>, prudence: &'a Prudence) -> Self {
         let scale = Scale::Relative { knee: 1.0 };
         let exact_variance = setting.sample.exact_variance(scale);
         let misfit = Misfit { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
         let finalists = vec![Contender { net: Term::constant(1.0).into(), misfit, length: f64::INFINITY }];
-        Self { setting, scale, exact_variance, teacher: None, is_at_noise_floor: false, front: Vec::new(), finalists }
+        Self {
+            setting,
+            scale,
+            exact_variance,
+            teacher: None,
+            is_at_noise_floor: false,
+            prudence,
+            unexplained: 0.0,
+            front: Vec::new(),
+            finalists,
+        }
+    }
+
+    pub fn sample(&self) -> &Sample {
+        self.setting.sample
     }
 
     pub fn best(&self) -> &Contender {
@@ -75,9 +94,15 @@ impl<'a> Judge<'a> {
         &self.front.iter().find(|contender| contender.misfit.variance <= bar).unwrap_or(self.best()).net
     }
 
-    /// The finalists, then the front from its closest net down.
+    /// The best finalists, then the front from its closest net down.
     pub fn known(&self) -> Vec<Net> {
-        self.finalists.iter().chain(self.front.iter().rev()).map(|contender| contender.net.clone()).unique_by(Net::key).collect()
+        self.finalists
+            .iter()
+            .take(if self.is_at_noise_floor { FINALISTS } else { 2 })
+            .chain(self.front.iter().rev())
+            .map(|contender| contender.net.clone())
+            .unique_by(Net::key)
+            .collect()
     }
 
     /// Takes in new candidates, and prunes the best for as long as that pays.
@@ -103,19 +128,24 @@ impl<'a> Judge<'a> {
         let (columns, outliers) = (known[0].columns(), &self.best().misfit.outliers);
         let data = data.without(outliers);
         outliers.iter().rev().for_each(|&row| _ = predicted.remove(row));
-        let is_noise = |residuals: &[f64]| !Residuals::new(&data, residuals).have_structure(&columns);
         let residuals = scale.residuals(&data, &predicted);
-        self.is_at_noise_floor = is_noise(&residuals);
-        if data.rows() >= teacher::FEWEST_ROWS && (self.is_at_noise_floor || Residuals::new(&data, &residuals).are_mostly_noise(&columns)) {
+        let (squares, tests) =
+            (residuals.iter().map(|residual| residual * residual).sum::<f64>(), Residuals::new(&data, &residuals));
+        self.is_at_noise_floor = !tests.have_structure(&columns);
+        let is_noisy = self.is_at_noise_floor || tests.are_mostly_noise(&columns);
+        if is_noisy && data.rows() >= teacher::FEWEST_ROWS {
             let teacher = Teacher::new(&data, scale, &known, &predicted, palette, self.setting.device);
-            self.teacher = teacher.filter(|teacher| is_noise(&teacher.residuals));
+            self.teacher =
+                teacher.filter(|teacher| !Residuals::new(&data, &teacher.residuals).have_structure(&columns));
         }
-        if let Some(teacher) = &self.teacher {
-            let chi_square = residuals.iter().map(|residual| residual * residual).sum::<f64>() / teacher.noise() - data.rows() as f64;
-            self.is_at_noise_floor &= chi_square < HOPELESS;
-        }
+        // A teacher that is clearly closer shows that something is left to find.
+        self.is_at_noise_floor &=
+            self.teacher.as_ref().is_none_or(|teacher| squares / teacher.noise() < data.rows() as f64 + HOPELESS);
 
+        let unexplained = if is_noisy { squares / scale.spread(&data) } else { 0.0 };
+        let is_rescaled = is_rescaled || (unexplained - self.unexplained).abs() > 0.2 * unexplained;
         if is_rescaled {
+            self.unexplained = unexplained;
             self.finalists.truncate(1);
             self.finalists[0].length = f64::INFINITY;
         }
@@ -136,13 +166,19 @@ impl<'a> Judge<'a> {
         let scored = if data.rows() <= HEAT_ROWS {
             heat
         } else {
-            let promoted = self.promoted(heat).map(|contender| (contender.misfit.variance <= self.exact_variance, contender.net)).collect_vec();
+            let promoted = self
+                .promoted(heat)
+                .map(|contender| (contender.misfit.variance <= self.exact_variance, contender.net))
+                .collect_vec();
             match promoted.first() {
                 Some((true, exact)) => self.score(vec![exact.clone()], data),
                 _ => self.train_and_score(promoted.into_iter().map(|(_, net)| net).collect(), data, FINAL_STEPS),
             }
         };
-        let ranked = scored.into_iter().chain(std::mem::take(&mut self.finalists)).sorted_by(|a, b| a.length.total_cmp(&b.length));
+        let ranked = scored
+            .into_iter()
+            .chain(std::mem::take(&mut self.finalists))
+            .sorted_by(|a, b| a.length.total_cmp(&b.length));
         self.finalists = ranked.unique_by(|contender| contender.net.key()).take(FINALISTS).collect();
     }
 
@@ -154,7 +190,11 @@ impl<'a> Judge<'a> {
         let (rows, noise) = (teacher.data.rows(), teacher.noise());
         let project = |Contender { net, misfit, .. }| {
             let variance = noise + misfit.variance;
-            Contender::new(Misfit { nats: Misfit::nats(rows, freedom(&net), variance), variance, outliers: Vec::new() }, net)
+            self.contender(
+                net.clone(),
+                Misfit { nats: Misfit::nats(rows, freedom(&net), variance), variance, outliers: Vec::new() },
+                rows,
+            )
         };
         let data = teacher.data.head(TAUGHT_HEAT_ROWS);
         self.score(self.train(nets, &data, HEAT_STEPS), &data).into_iter().map(project).collect()
@@ -163,12 +203,20 @@ impl<'a> Judge<'a> {
     /// The likeliest of a heat, and those that more rows would favour, unless they have no chance.
     fn promoted(&self, heat: Vec<Contender>) -> impl Iterator<Item = Contender> {
         let rows = self.setting.sample.data.rows();
-        let projected = |c: &Contender| Misfit::nats(rows, freedom(&c.net), c.misfit.variance) + c.length - c.misfit.nats;
-        let bar = self.front.iter().min_by(|a, b| a.length.total_cmp(&b.length)).map_or(f64::INFINITY, |best| best.length + HOPELESS);
+        let projected =
+            |c: &Contender| Misfit::nats(rows, freedom(&c.net), c.misfit.variance) + c.length - c.misfit.nats;
+        let bar = self
+            .front
+            .iter()
+            .min_by(|a, b| a.length.total_cmp(&b.length))
+            .map_or(f64::INFINITY, |best| best.length + HOPELESS);
         let is_known = |net: &Net, variance: f64| {
-            self.finalists.iter().any(|old| old.length.is_finite() && old.net.key() == net.key() && old.misfit.variance < 1.2 * variance)
+            self.finalists
+                .iter()
+                .any(|old| old.length.is_finite() && old.net.key() == net.key() && old.misfit.variance < 1.2 * variance)
         };
-        let hopeful = heat.into_iter().filter(|new| new.length < bar && !is_known(&new.net, new.misfit.variance)).collect_vec();
+        let hopeful =
+            heat.into_iter().filter(|new| new.length < bar && !is_known(&new.net, new.misfit.variance)).collect_vec();
         let closest = hopeful.iter().cloned().sorted_by(|a, b| projected(a).total_cmp(&projected(b)));
         let likeliest = hopeful.into_iter().sorted_by(|a, b| a.length.total_cmp(&b.length));
         likeliest.interleave(closest).unique_by(|contender| contender.net.key()).take(FINALISTS)
@@ -184,24 +232,31 @@ impl<'a> Judge<'a> {
 
     fn train(&self, nets: Vec<Net>, data: &Dataset, steps: usize) -> Vec<Net> {
         let rows = Rows::new(data, self.scale, self.setting.device);
-        train_all(nets.into_iter().map(Trainee::warm).collect(), &rows, steps, self.setting.deadline).into_iter().map(|trained| trained.net).collect()
+        train_all(nets.into_iter().map(Trainee::warm).collect(), &rows, steps, self.setting.deadline)
+            .into_iter()
+            .map(|trained| trained.net)
+            .collect()
     }
 
     /// Drops the nets that have no value on some row.
     fn score(&self, nets: Vec<Net>, data: &Dataset) -> Vec<Contender> {
         let predictions = predict(&nets, &Rows::new(data, self.scale, self.setting.device));
         let score = |(net, predicted): (Net, Vec<f64>)| {
-            Contender::new(Misfit::of(&self.scale.residuals(data, &predicted), freedom(&net), self.exact_variance), net)
+            let misfit = Misfit::of(&self.scale.residuals(data, &predicted), freedom(&net), self.exact_variance);
+            self.contender(net, misfit, data.rows())
         };
         nets.into_par_iter().zip(predictions).map(score).filter(|contender| contender.length.is_finite()).collect()
     }
-}
 
-impl Contender {
-    fn new(misfit: Misfit, net: Net) -> Self {
+    fn contender(&self, net: Net, misfit: Misfit, rows: usize) -> Contender {
         let is_wave = |activation| matches!(activation, Activation::Sin | Activation::Cos);
         let waves = net.all_blocks().iter().filter(|block| is_wave(block.activation)).count();
-        Self { length: misfit.nats + NATS_PER_COST * net.cost() + NATS_PER_WAVE * waves as f64, net, misfit }
+        let caution = self.prudence.price(&self.setting.sample.extract(&net), rows, self.unexplained);
+        Contender {
+            length: misfit.nats + NATS_PER_COST * net.cost() + NATS_PER_WAVE * waves as f64 + caution,
+            net,
+            misfit,
+        }
     }
 }
 
@@ -212,8 +267,12 @@ fn freedom(net: &Net) -> usize {
 
 fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {
     let mut front: Vec<Contender> = Vec::new();
-    for contender in contenders.sorted_by(|a, b| a.net.cost().total_cmp(&b.net.cost()).then(a.length.total_cmp(&b.length))) {
-        let leads = |last: &Contender| contender.misfit.variance < 0.99 * last.misfit.variance || contender.length < last.length;
+    for contender in
+        contenders.sorted_by(|a, b| a.net.cost().total_cmp(&b.net.cost()).then(a.length.total_cmp(&b.length)))
+    {
+        let leads = |last: &Contender| {
+            contender.misfit.variance < 0.99 * last.misfit.variance || contender.length < last.length
+        };
         if front.last().is_none_or(leads) {
             front.push(contender);
         }

@@ -11,12 +11,15 @@ mod judge;
 mod moves;
 mod palette;
 mod periodogram;
+mod plan;
 mod pool;
 mod power_law;
 mod products;
 mod prune;
 mod sample;
 mod seeds;
+mod shapes;
+mod stopping;
 mod teacher;
 mod trainer;
 pub mod workloads;
@@ -25,22 +28,23 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use expedition::{Expedition, Findings, Plan};
+use expedition::{Expedition, Findings};
 use focus::Focus;
 use judge::{Contender, Judge};
 use palette::Palette;
+use plan::{Briefing, SCOUTS};
 use pool::MAX_COST;
 use sample::Sample;
-use seeds::Recipe;
+use stopping::Patience;
 
+use crate::algebra::preview;
 use crate::allowed::Allowed;
 use crate::chance::Chance;
-use crate::data::Dataset;
 use crate::in_order::until_success;
 use crate::monitor::{Deadline, Stop};
 use crate::network::Device;
 use crate::network::sparse::Net;
-use crate::noise::Scale;
+use crate::prudence::Prudence;
 use crate::residuals::{self, Residuals};
 use crate::task::{Outcome, Task};
 
@@ -48,11 +52,10 @@ use crate::task::{Outcome, Task};
 const MAX_DEPTH: usize = 4;
 /// A net may cost this much more than the largest allowed size, since weights of one go unwritten.
 const SIZE_SLACK: f64 = 2.0;
-/// The caps on a parent's cost that expeditions take in turn, as multiples of the usual cost of a law.
-const CAPS: [f64; 5] = [1.5, 2.2, 1.0, 1.5, 3.0];
-
-/// An exact net within this multiple of the usual cost is taken to be the law.
-const SHORT: f64 = 1.3;
+/// The expeditions in each wave; the last number repeats. Waves widen, so that many cores have work.
+const WAVES: [usize; 9] = [SCOUTS.len(), 2, 2, 4, 4, 4, 8, 8, 16];
+/// The share of later expeditions that keep to the columns known to matter.
+const NARROW_SHARE: f64 = 0.6;
 
 /// What stays the same throughout a search.
 #[derive(Clone, Copy)]
@@ -73,7 +76,9 @@ impl Setting<'_> {
         }
         let net = net.tidy(&sample.is_signed);
         let is_finite = net.all_terms().iter().all(|term| term.weight.is_finite());
-        let is_small = !net.terms.is_empty() && net.depth() <= self.max_depth && net.cost() < MAX_COST.min(allowed.max_size as f64 + SIZE_SLACK);
+        let is_small = !net.terms.is_empty()
+            && net.depth() <= self.max_depth
+            && net.cost() < MAX_COST.min(allowed.max_size as f64 + SIZE_SLACK);
         (is_finite && is_small && (allowed.is_everything() || allowed.permits(&sample.extract(&net)))).then_some(net)
     }
 }
@@ -82,21 +87,20 @@ pub fn search(task: &Task) -> Outcome {
     let sample = Sample::new(task.data.clone());
     let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect_vec();
     let max_depth = guesses.iter().map(Net::depth).fold(MAX_DEPTH, usize::max);
-    let setting = Setting { sample: &sample, allowed: task.allowed, max_depth, device: task.device, deadline: task.deadline };
-    let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting });
-    let mut search = Search { setting, seed: task.options.seed, guesses, judge, goal_cost: MAX_COST, work: 0, work_at_last_gain: 0 };
+    let setting =
+        Setting { sample: &sample, allowed: task.allowed, max_depth, device: task.device, deadline: task.deadline };
+    let prudence = Prudence::new(&task.data);
+    let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting }, &prudence);
+    let mut search = Search { setting, seed: task.options.seed, guesses, judge, patience: Patience::default() };
     let stop = search.run();
     let Judge { finalists, front, scale, .. } = search.judge;
-    let extract = |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
+    let extract =
+        |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
     // A guess that no net can express still competes.
-    let unused = task.guesses.iter().filter(|guess| sample.net_of(guess).and_then(|net| setting.admissible(net)).is_none());
+    let unused =
+        task.guesses.iter().filter(|guess| sample.net_of(guess).and_then(|net| setting.admissible(net)).is_none());
     let (finalists, front) = (extract(finalists).into_iter().chain(unused.cloned()).collect_vec(), extract(front));
     Outcome { finalists, front, scale: scale.times(sample.target_unit), stop, is_final: false }
-}
-
-/// Few laws in this many columns cost more.
-fn usual_cost(columns: usize) -> f64 {
-    7.0 + 3.0 * columns as f64
 }
 
 struct Search<'a> {
@@ -104,123 +108,66 @@ struct Search<'a> {
     seed: u64,
     guesses: Vec<Net>,
     judge: Judge<'a>,
-    /// Once a long exact net is known, only a cheaper one is of interest.
-    goal_cost: f64,
-    work: usize,
-    work_at_last_gain: usize,
+    patience: Patience,
 }
 
 impl Search<'_> {
     fn run(&mut self) -> Stop {
-        if self.setting.sample.informative.is_empty() {
-            return Stop::Stalled;
-        }
+        let Setting { sample, deadline, .. } = self.setting;
         self.judge.review(self.guesses.clone());
         if self.judge.is_exact() {
             return Stop::Exact;
         }
-        let mut first = 0;
-        for wave in 0.. {
-            // The first expedition only sows. Later waves widen, so that many cores have work.
-            let count = [1, 2, 2, 2, 4, 4, 4, 8, 8].get(wave).copied().unwrap_or(16);
-            let findings = self.wave(first..first + count);
-            first += count;
-            self.work += findings.iter().map(|found| found.work).sum::<usize>();
-            // A net that is exact on few rows, but not on all, must not end every later expedition.
-            let false_alarms = findings.iter().filter_map(|found| found.solved_at);
-            self.goal_cost = false_alarms.map(|cost| cost - 0.25).fold(self.goal_cost, f64::min);
-            let before = self.judge.best().length;
+        if sample.informative.is_empty() {
+            return Stop::Stalled;
+        }
+        let (mut wave, mut numbers) = (0, 0..0);
+        loop {
+            numbers = numbers.end..numbers.end + WAVES[wave.min(WAVES.len() - 1)];
+            let (findings, before) = (self.wave(numbers.clone()), self.judge.best().length);
+            let work = findings.iter().map(|found| found.work).sum();
+            findings.iter().filter_map(|found| found.solved_at).for_each(|cost| self.patience.raise_goal(cost));
             self.judge.review(findings.into_iter().flat_map(|found| found.nets).collect());
-            if self.judge.best().length < before - 3.0 {
-                self.work_at_last_gain = self.work;
+            self.patience.record(work, before - self.judge.best().length);
+            deadline.monitor.show(preview(&sample.extract(&self.judge.best().net), sample.data.names()));
+
+            if !self.judge.is_exact() && deadline.reached().is_none() {
+                let mut chance = Chance::new(self.seed, u64::MAX - wave as u64);
+                self.judge.recalibrate(&mut Palette::new(sample, self.focus().columns(true, &mut chance), chance));
             }
-            let best = self.setting.sample.extract(&self.judge.best().net);
-            self.setting.deadline.monitor.show(crate::algebra::preview(&best, self.setting.sample.data.names()));
-            if !self.judge.is_exact() && self.setting.deadline.reached().is_none() {
-                let chance = Chance::new(self.seed, u64::MAX - wave as u64);
-                self.judge.recalibrate(&mut Palette::new(self.setting.sample, self.focus().columns(true, &mut chance.clone()), chance));
-            }
-            if let Some(stop) = self.verdict() {
+            let cut_short = deadline.reached().map(|stop| if self.judge.is_exact() { Stop::Exact } else { stop });
+            if let Some(stop) = cut_short.or(self.patience.verdict(&self.judge)) {
                 return stop;
             }
+            wave += 1;
         }
-        unreachable!("the waves never run out")
-    }
-
-    fn verdict(&mut self) -> Option<Stop> {
-        let best = &self.judge.best().net;
-        if self.judge.is_exact() {
-            // A long exact net may be a series for a short one: look for that before stopping.
-            let excess = best.cost() / usual_cost(best.columns().len());
-            let has_looked = (self.work - self.work_at_last_gain) as f64 > 2e6 * excess.powi(3);
-            if excess < SHORT || has_looked || self.setting.deadline.reached().is_some() {
-                return Some(Stop::Exact);
-            }
-            self.goal_cost = self.goal_cost.min(0.8 * best.cost());
-        }
-        let excess = best.cost() / usual_cost(best.columns().len());
-        let rows = self.setting.sample.data.rows() as f64;
-        let patience = if self.judge.is_at_noise_floor { (16e6 * excess * excess).clamp(2e6, 60e6) } else { 200e6 } * (rows / 50.0).min(1.0);
-        let is_stalled = (self.work - self.work_at_last_gain) as f64 > patience;
-        self.setting.deadline.reached().or(is_stalled.then_some(Stop::Stalled))
     }
 
     fn focus(&self) -> Focus {
-        let (best, data) = (self.judge.plain_net(), self.setting.sample.data.head(residuals::ROWS));
-        let residuals = self.judge.scale.residuals(&data, &self.judge.predictions(best, &data));
-        Focus::new(self.setting.sample, &best.columns(), &Residuals::new(&data, &residuals))
+        let (net, data) = (self.judge.plain_net(), self.setting.sample.data.head(residuals::ROWS));
+        let residuals = self.judge.scale.residuals(&data, &self.judge.predictions(net, &data));
+        Focus::new(self.setting.sample, &net.columns(), &Residuals::new(&data, &residuals))
     }
 
-    /// Runs expeditions in order, side by side. Those after the first that finds the law are dropped.
+    /// Runs expeditions side by side. Those after the first that finds the law are dropped.
     fn wave(&self, numbers: Range<usize>) -> Vec<Findings> {
         let Self { setting, judge, .. } = self;
-        let (focus, known, outliers) = (self.focus(), judge.known(), &judge.best().misfit.outliers);
-        let inliers = (!outliers.is_empty()).then(|| setting.sample.data.without(outliers));
+        let (focus, outliers) = (self.focus(), &judge.best().misfit.outliers);
+        let briefing = Briefing {
+            judge,
+            known: [self.guesses.clone(), judge.known()].concat(),
+            inliers: (!outliers.is_empty()).then(|| setting.sample.data.without(outliers)),
+            goal_cost: self.patience.goal_cost,
+        };
         let run = |number: usize, is_needless: &dyn Fn() -> bool| {
-            if number > 0 && setting.deadline.reached().is_some() {
+            if setting.deadline.reached().is_some() {
                 return Findings::default();
             }
             let mut chance = Chance::new(self.seed, 1 + number as u64);
-            let is_narrow = number > 2 && chance.happens(0.6);
+            let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(NARROW_SHARE);
             let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
-            let data = inliers.as_ref().filter(|_| number % 2 == 1).unwrap_or(&setting.sample.data);
-            Expedition::new(*setting, self.plan(number, data, &known, palette.columns.len()), palette).run(is_needless)
+            Expedition::new(*setting, briefing.plan(number, palette.columns.len()), palette).run(is_needless)
         };
         until_success(numbers, run, |findings| findings.solved_at.is_some())
-    }
-
-    fn plan<'a>(&'a self, number: usize, data: &'a Dataset, known: &'a [Net], columns: usize) -> Plan<'a> {
-        let judge = &self.judge;
-        let (is_first, is_noisy) = (number == 0, judge.is_at_noise_floor || judge.teacher.is_some());
-        let scale = if number % 4 == 2 && !judge.is_at_noise_floor { Scale::Relative { knee: 1.0 } } else { judge.scale };
-        let plan = Plan {
-            data,
-            scale,
-            is_noisy,
-            rows: if is_noisy { 200 } else { 64 },
-            recipes: if is_first { &Recipe::PLAIN } else { &[Recipe::Random, Recipe::Learned, Recipe::Random] },
-            rounds: if is_first { 2 } else { (9 + number).min(30) },
-            cap: (CAPS[number % CAPS.len()] * usual_cost(columns)).min(48.0).min(self.goal_cost),
-            exact_variance: self.setting.sample.exact_variance(scale),
-            goal_cost: self.goal_cost.min(SHORT * usual_cost(columns)),
-            inherited: if number % 2 == 1 || is_first { [&self.guesses, known].concat() } else { Vec::new() },
-            known,
-        };
-        // At the noise floor, what is left to find is a shorter net.
-        let cap = if judge.is_at_noise_floor { plan.cap.min(judge.best().net.cost() + 6.0) } else { plan.cap };
-        // What looks like noise may be a fast wave, so some expeditions still see the data itself.
-        match judge.teacher.as_ref().filter(|_| number % 7 != 4) {
-            Some(teacher) => Plan {
-                data: &teacher.data,
-                scale: judge.scale,
-                rows: 64,
-                recipes: if number % 8 == 3 { &Recipe::PLAIN } else { plan.recipes },
-                exact_variance: teacher.uncertainty(),
-                goal_cost: 0.0,
-                cap,
-                ..plan
-            },
-            None => Plan { cap, ..plan },
-        }
     }
 }

@@ -42,7 +42,8 @@ impl Palette<'_> {
         suitable: impl Fn(&Term) -> bool,
         change: impl FnOnce(&mut Self, Term) -> Option<Term>,
     ) -> Option<Net> {
-        let (index, term) = self.chance.any(net.all_terms().into_iter().enumerate().filter(|(_, term)| suitable(term)))?;
+        let (index, term) =
+            self.chance.any(net.all_terms().into_iter().enumerate().filter(|(_, term)| suitable(term)))?;
         Some(net.with_term(index, change(self, term.clone())?))
     }
 
@@ -96,7 +97,9 @@ fn release_exponents(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
     let mut child = palette.edit_term(net, |_| true, |palette, term| Some(palette.released(term)))?;
     if palette.chance.happens(0.5) {
         child.for_each_term(&mut |term| {
-            term.powers.iter_mut().for_each(|power| power.exponent.is_trained |= !palette.sample.is_signed[power.column]);
+            term.powers
+                .iter_mut()
+                .for_each(|power| power.exponent.is_trained |= !palette.sample.is_signed[power.column]);
             for factor in term.factors.iter_mut().filter(|factor| factor.block.activation == Identity) {
                 factor.exponent.is_trained |= !factor.exponent.is(1.0) && palette.chance.happens(0.5);
             }
@@ -132,34 +135,43 @@ fn swap_envelope(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
         Identity => factor.block.terms.len() > 1 && factor.block.terms.iter().any(Term::is_constant),
         activation => activation == Exp,
     };
-    palette.edit_term(&whole, |term| term.factors.iter().any(is_envelope), |palette, mut term| {
-        let Factor { block, exponent } = term.factors.remove(palette.chance.any(term.factors.iter().positions(is_envelope))?);
-        let (constants, rest): (Vec<_>, Vec<_>) = block.terms.into_iter().partition(Term::is_constant);
-        let level = constants.first().map_or(1.0, |constant| constant.weight);
-        let u = rest.into_iter().sum::<Term>() * (exponent.value / level);
-        let n = palette.chance.pick(&[1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 2.0, 5.0, -5.0]);
-        let power = (u.clone() * f64::recip(n) + 1.0).raised(Exponent { value: n, is_trained: n.abs() > 2.0 });
-        let envelope = if block.activation != Exp && palette.chance.happens(0.4) { u.apply(Exp) } else { power };
-        Some(term * Term::constant(level).pow(exponent.value) * envelope)
-    })
+    palette.edit_term(
+        &whole,
+        |term| term.factors.iter().any(is_envelope),
+        |palette, mut term| {
+            let Factor { block, exponent } =
+                term.factors.remove(palette.chance.any(term.factors.iter().positions(is_envelope))?);
+            let (constants, rest): (Vec<_>, Vec<_>) = block.terms.into_iter().partition(Term::is_constant);
+            let level = constants.first().map_or(1.0, |constant| constant.weight);
+            let u = rest.into_iter().sum::<Term>() * (exponent.value / level);
+            let n = palette.chance.pick(&[1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 2.0, 5.0, -5.0]);
+            let power = (u.clone() * f64::recip(n) + 1.0).raised(Exponent { value: n, is_trained: n.abs() > 2.0 });
+            let envelope = if block.activation != Exp && palette.chance.happens(0.4) { u.apply(Exp) } else { power };
+            Some(term * Term::constant(level).pow(exponent.value) * envelope)
+        },
+    )
 }
 
 /// A power of a column becomes another function with the same value and slope at a typical row.
 fn swap_power(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
-    palette.edit_term(net, |term| !term.powers.is_empty(), |palette, mut term| {
-        let Power { column, exponent, .. } = term.powers.remove(palette.chance.index(term.powers.len()));
-        let inner = palette.chance.pick(&[1.0, 1.0, 1.0, -1.0, -1.0, 2.0]);
-        let (u, slope) = (Term::column(column).pow(inner), exponent.value / inner);
-        let replacement = match palette.chance.index(4) {
-            0 | 1 => ((u + -1.0) * slope).apply(Exp),
-            2 => Term::column(column).apply(Log) * exponent.value + 1.0,
-            _ => {
-                let outer = (slope.abs().floor() + 1.0).copysign(slope);
-                (u * (slope / outer) + (1.0 - slope / outer)).pow(outer)
-            }
-        };
-        Some(term * replacement)
-    })
+    palette.edit_term(
+        net,
+        |term| !term.powers.is_empty(),
+        |palette, mut term| {
+            let Power { column, exponent, .. } = term.powers.remove(palette.chance.index(term.powers.len()));
+            let inner = palette.chance.pick(&[1.0, 1.0, 1.0, -1.0, -1.0, 2.0]);
+            let (u, slope) = (Term::column(column).pow(inner), exponent.value / inner);
+            let replacement = match palette.chance.index(4) {
+                0 | 1 => ((u + -1.0) * slope).apply(Exp),
+                2 => Term::column(column).apply(Log) * exponent.value + 1.0,
+                _ => {
+                    let outer = (slope.abs().floor() + 1.0).copysign(slope);
+                    (u * (slope / outer) + (1.0 - slope / outer)).pow(outer)
+                }
+            };
+            Some(term * replacement)
+        },
+    )
 }
 
 fn swap_column(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
@@ -239,10 +251,14 @@ fn split_term(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
 /// Multiplies a bracket out, so that its terms can go their own ways.
 fn distribute(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
     let bracket = |term: &Term| term.factors.iter().position(|f| f.block.activation == Identity && f.exponent.is(1.0));
-    palette.edit_term(net, |term| bracket(term).is_some(), |_, mut term| {
-        let sum = term.factors.remove(bracket(&term)?).block;
-        Some(sum.terms.into_iter().map(|inner| inner * term.clone()).sum())
-    })
+    palette.edit_term(
+        net,
+        |term| bracket(term).is_some(),
+        |_, mut term| {
+            let sum = term.factors.remove(bracket(&term)?).block;
+            Some(sum.terms.into_iter().map(|inner| inner * term.clone()).sum())
+        },
+    )
 }
 
 /// Two terms come to share the blocks, and perhaps the columns, of the first.
@@ -263,33 +279,42 @@ fn gather(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
 /// Takes a term of another net, as a factor or as a small addend.
 fn borrow(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
     let piece = palette.chance.any(donor.all_terms().into_iter().filter(|term| varies(term)))?.clone();
-    palette.edit_term(net, |_| true, |palette, mut term| {
-        if piece.factors.is_empty() || palette.chance.happens(0.4) {
-            return Some(term + piece * 0.1);
-        }
-        term.factors.extend(piece.factors);
-        Some(term)
-    })
+    palette.edit_term(
+        net,
+        |_| true,
+        |palette, mut term| {
+            if piece.factors.is_empty() || palette.chance.happens(0.4) {
+                return Some(term + piece * 0.1);
+            }
+            term.factors.extend(piece.factors);
+            Some(term)
+        },
+    )
 }
 
 /// Repeats a term for other columns, as laws do for each coordinate or component.
 fn echo(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
-    palette.edit_term(net, |term| !term.factors.is_empty(), |palette, term| {
-        let mut copy = Net::from(term.clone());
-        let own = copy.columns();
-        let others = palette.columns.iter().copied().filter(|column| !own.contains(column));
-        let renaming = own.iter().copied().zip(palette.chance.some(others, own.len())).collect_vec();
-        copy.for_each_term(&mut |term| {
-            let weight = palette.sample.natural(term.monomial()).weight;
-            for power in &mut term.powers {
-                power.column = renaming.iter().find(|(old, _)| *old == power.column).map_or(power.column, |&(_, new)| new);
-            }
-            term.weight *= palette.sample.natural(term.monomial()).weight / weight;
-            // With no columns to spare, the copy differs in its numbers, as in a sum of decays.
-            if renaming.is_empty() {
-                term.weight *= palette.chance.magnitude(0.3, 3.0);
-            }
-        });
-        Some(term + Term::from(copy) * palette.chance.pick(&[1.0, 0.3, -0.3]))
-    })
+    palette.edit_term(
+        net,
+        |term| !term.factors.is_empty(),
+        |palette, term| {
+            let mut copy = Net::from(term.clone());
+            let own = copy.columns();
+            let others = palette.columns.iter().copied().filter(|column| !own.contains(column));
+            let renaming = own.iter().copied().zip(palette.chance.some(others, own.len())).collect_vec();
+            copy.for_each_term(&mut |term| {
+                let weight = palette.sample.natural(term.monomial()).weight;
+                for power in &mut term.powers {
+                    power.column =
+                        renaming.iter().find(|(old, _)| *old == power.column).map_or(power.column, |&(_, new)| new);
+                }
+                term.weight *= palette.sample.natural(term.monomial()).weight / weight;
+                // With no columns to spare, the copy differs in its numbers, as in a sum of decays.
+                if renaming.is_empty() {
+                    term.weight *= palette.chance.magnitude(0.3, 3.0);
+                }
+            });
+            Some(term + Term::from(copy) * palette.chance.pick(&[1.0, 0.3, -0.3]))
+        },
+    )
 }

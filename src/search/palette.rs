@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use itertools::Itertools;
 
-use crate::chance::Chance;
 use super::sample::Sample;
+use crate::chance::Chance;
 use crate::network::sparse::{Exponent, Power, Term};
 
 /// How many monomials a palette keeps at hand.
@@ -57,7 +57,8 @@ impl<'a> Palette<'a> {
 
     /// Any monomial but the constant, most often a simple one.
     pub fn monomial(&mut self) -> Term {
-        let reach = 2 * self.columns.len() + (self.chance.between(0.0, 1.0).powi(4) * self.monomials.len() as f64) as usize;
+        let reach =
+            2 * self.columns.len() + (self.chance.between(0.0, 1.0).powi(4) * self.monomials.len() as f64) as usize;
         self.monomials[1 + self.chance.index(reach.min(self.monomials.len() - 1))].clone()
     }
 

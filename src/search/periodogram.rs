@@ -35,7 +35,8 @@ struct Peak {
 pub fn waves(arguments: &[(Term, Vec<f64>)], residuals: &[f64]) -> Vec<Term> {
     let reach = 4.0 * typical_size(residuals);
     let signal = residuals.iter().map(|residual| residual.clamp(-reach, reach)).collect_vec();
-    let mut waves = peaks(arguments, &signal).into_iter().map(|peak| (peak.argument + peak.phase).apply(Sin)).collect_vec();
+    let mut waves =
+        peaks(arguments, &signal).into_iter().map(|peak| (peak.argument + peak.phase).apply(Sin)).collect_vec();
     // A wave times another, or times a signed column, cancels out. But its size has twice its frequency.
     let sizes = signal.iter().map(|value| value.abs()).collect_vec();
     let halved = |peak: Peak| (peak.argument * 0.5 + (peak.phase + FRAC_PI_2) / 2.0).apply(Sin);
@@ -46,8 +47,10 @@ pub fn waves(arguments: &[(Term, Vec<f64>)], residuals: &[f64]) -> Vec<Term> {
 
 /// The strongest frequency of each argument, where it is significant, strongest first.
 fn peaks(arguments: &[(Term, Vec<f64>)], signal: &[f64]) -> Vec<Peak> {
-    let (centre, noise_power) = (mean(signal.iter().copied()), standard_deviation(signal).powi(2) * signal.len() as f64);
-    let (mut spectrum, mut scratch) = (vec![Complex::ZERO; LENGTH], vec![Complex::ZERO; TRANSFORM.get_inplace_scratch_len()]);
+    let (centre, noise_power) =
+        (mean(signal.iter().copied()), standard_deviation(signal).powi(2) * signal.len() as f64);
+    let (mut spectrum, mut scratch) =
+        (vec![Complex::ZERO; LENGTH], vec![Complex::ZERO; TRANSFORM.get_inplace_scratch_len()]);
     let strongest = |(argument, values): &(Term, Vec<f64>)| {
         let [low, high] = [0.05, 0.95].map(|share| quantile(values.iter().copied(), share));
         let period = PADDING * (high - low);
@@ -61,7 +64,11 @@ fn peaks(arguments: &[(Term, Vec<f64>)], signal: &[f64]) -> Vec<Peak> {
         let (frequency, amplitude) = candidates.max_by(|a, b| a.1.norm_sqr().total_cmp(&b.1.norm_sqr()))?;
         let power = amplitude.norm_sqr() / noise_power;
         let argument = argument.clone() * (TAU * frequency as f64 / period);
-        (period.is_normal() && power > SIGNIFICANT_POWER).then(|| Peak { power, argument, phase: amplitude.arg() + FRAC_PI_2 })
+        (period.is_normal() && power > SIGNIFICANT_POWER).then(|| Peak {
+            power,
+            argument,
+            phase: amplitude.arg() + FRAC_PI_2,
+        })
     };
     arguments.iter().filter_map(strongest).sorted_by(|a, b| b.power.total_cmp(&a.power)).take(MOST_PEAKS).collect()
 }

@@ -5,8 +5,8 @@ use std::collections::hash_map;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::chance::Chance;
 use super::prune::snaps;
+use crate::chance::Chance;
 use crate::network::sparse::{Net, Trained};
 
 /// The dearest net that is trained.
@@ -17,6 +17,12 @@ const GRID: f64 = 4.0;
 const SNAP_SAVING: f64 = 2.4;
 /// A loss so low that the net is worth following however long it is.
 const STRIKING_LOSS: f64 = -16.0;
+/// A net whose loss still falls is expected to gain this many times its recent fall, up to a bound.
+/// The right structure converges ever faster, and must not be dropped on the way.
+const PROMISE: f64 = 2.0;
+const MOST_PROMISE: f64 = 8.0;
+/// What a unit of cost takes off a follow-up's lead.
+const FOLLOW_UP_THRIFT: f64 = 0.2;
 /// What each visit adds to a parent's loss, so that look-alikes give way.
 const FATIGUE: f64 = 0.5;
 
@@ -37,8 +43,8 @@ pub struct Pool {
     tries: FxHashMap<u64, u32>,
     /// The least loss at or under each cost.
     front: Vec<f64>,
-    /// Nets near the front that deserve more steps, or their exponents fixed.
-    pub follow_ups: Vec<Net>,
+    /// Nets that deserve more steps, each with how far it may get ahead of the front.
+    follow_ups: Vec<(f64, Net)>,
 }
 
 impl Pool {
@@ -61,7 +67,8 @@ impl Pool {
 
     pub fn admit(&mut self, Trained { net, loss, recent_fall }: Trained) {
         let cost = net.cost();
-        if loss.is_nan() || loss >= self.bar(0.6 * cost) + 1.5 {
+        let hope = loss - (PROMISE * recent_fall).min(MOST_PROMISE);
+        if hope.is_nan() || hope >= self.bar(0.6 * cost) + 1.5 {
             return;
         }
         let entry = Entry { net, loss, cost, visits: 0.0 };
@@ -79,25 +86,36 @@ impl Pool {
                 *known.get()
             }
         };
-        let net = &self.entries[place].net;
+        let net = self.entries[place].net.clone();
         let snapped_cost = (cost - SNAP_SAVING * net.trained_exponents() as f64).max(1.0);
-        let lead = self.bar(snapped_cost) - loss;
+        let bar = self.bar(snapped_cost);
         if snapped_cost <= self.cap || loss < STRIKING_LOSS {
-            if recent_fall > 0.03 && lead > -1.0 {
-                self.follow_ups.push(net.clone());
+            if snapped_cost < cost && loss < bar + 0.7 {
+                self.follow(snaps(&net), bar - hope);
             }
-            if snapped_cost < cost && lead > -0.7 {
-                self.follow_ups.extend(snaps(net));
+            if recent_fall > 0.03 && hope < bar + 1.0 {
+                self.follow([net], bar - hope);
             }
         }
         self.front.iter_mut().skip((cost * GRID) as usize).take_while(|bar| **bar > loss).for_each(|bar| *bar = loss);
+    }
+
+    pub fn follow(&mut self, nets: impl IntoIterator<Item = Net>, lead: f64) {
+        self.follow_ups.extend(nets.into_iter().map(|net| (lead - FOLLOW_UP_THRIFT * net.cost(), net)));
+    }
+
+    /// The most promising first.
+    pub fn take_follow_ups(&mut self) -> impl Iterator<Item = Net> + use<> {
+        std::mem::take(&mut self.follow_ups).into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, net)| net)
     }
 
     /// The least explored of the best, each under its own random price of cost.
     pub fn parents(&mut self, count: usize, chance: &mut Chance) -> Vec<Net> {
         let mut choose = || {
             let (cap, price) = (self.cap * chance.between(0.2, 1.0), chance.magnitude(0.09, 1.0));
-            let score = |entry: &Entry| entry.loss + price * entry.cost + FATIGUE * entry.visits + 50.0 * f64::from(entry.cost > cap);
+            let score = |entry: &Entry| {
+                entry.loss + price * entry.cost + FATIGUE * entry.visits + 50.0 * f64::from(entry.cost > cap)
+            };
             let chosen = self.entries.iter().map(score).position_min_by(f64::total_cmp)?;
             // Nets of equal loss are one function in several forms.
             let loss = self.entries[chosen].loss;
@@ -109,7 +127,8 @@ impl Pool {
 
     /// An accurate net that is too dear to be a parent, the first time that it is asked for.
     pub fn unvisited_giant(&mut self) -> Option<Net> {
-        let best = self.entries.iter_mut().min_by(|a, b| (a.loss + 0.1 * a.cost).total_cmp(&(b.loss + 0.1 * b.cost)))?;
+        let best =
+            self.entries.iter_mut().min_by(|a, b| (a.loss + 0.1 * a.cost).total_cmp(&(b.loss + 0.1 * b.cost)))?;
         let is_new = best.cost > self.cap && best.visits == 0.0;
         is_new.then(|| {
             best.visits = 1.0;
@@ -119,13 +138,21 @@ impl Pool {
 
     /// The nets that are clearly closer than every cheaper one, cheapest first.
     pub fn leaders(&self) -> Vec<&Entry> {
-        let leads = |entry: &&Entry| entry.loss <= self.bar(entry.cost) && entry.loss < self.bar(entry.cost - 1.0 / GRID) - 0.02;
-        self.entries.iter().filter(leads).sorted_by(|a, b| a.cost.total_cmp(&b.cost)).dedup_by(|a, b| a.cost == b.cost).collect()
+        let leads = |entry: &&Entry| {
+            entry.loss <= self.bar(entry.cost) && entry.loss < self.bar(entry.cost - 1.0 / GRID) - 0.02
+        };
+        self.entries
+            .iter()
+            .filter(leads)
+            .sorted_by(|a, b| a.cost.total_cmp(&b.cost))
+            .dedup_by(|a, b| a.cost == b.cost)
+            .collect()
     }
 
     /// The `count` best distinct functions at this price of cost.
     pub fn best(&self, price: f64, count: usize) -> Vec<&Entry> {
-        let ranked = self.entries.iter().sorted_by(|a, b| (a.loss + price * a.cost).total_cmp(&(b.loss + price * b.cost)));
+        let ranked =
+            self.entries.iter().sorted_by(|a, b| (a.loss + price * a.cost).total_cmp(&(b.loss + price * b.cost)));
         ranked.unique_by(|entry| (entry.loss * 1e4).round() as i64).take(count).collect()
     }
 }

@@ -23,7 +23,8 @@ impl PowerLaw {
     pub fn of(data: &Dataset, columns: &[usize], sample: &Sample) -> Option<Self> {
         let is_usable = |&row: &usize| data.target()[row] != 0.0;
         let data = data.select(&(0..data.rows()).filter(is_usable).collect_vec());
-        let logarithms = |values: &[f64]| DVector::from_iterator(values.len(), values.iter().map(|x| x.abs().ln().max(-40.0)));
+        let logarithms =
+            |values: &[f64]| DVector::from_iterator(values.len(), values.iter().map(|x| x.abs().ln().max(-40.0)));
         let goal = DVector::from_iterator(data.rows(), data.target().iter().map(|y| y.abs().ln()));
         let logs = columns.iter().map(|&column| logarithms(&data.columns()[column])).collect_vec();
         let mut design = [vec![DVector::repeat(data.rows(), 1.0)], logs.clone()].concat();

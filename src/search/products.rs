@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 
+use super::atoms::DEAREST_PIECE;
 use super::palette::Palette;
 use super::seeds::{Ground, Solution, eliminate};
 use crate::network::sparse::{Dictionary, Exponent, Net, Power, Regression, Term, predict};
@@ -19,13 +20,24 @@ const REACH: f64 = 0.25;
 
 impl Palette<'_> {
     pub fn product_seeds(&mut self, ground: &Ground) -> Vec<Net> {
-        let columns = self.columns.iter().filter(|&&column| !self.sample.has_zero[column]).map(|&column| Term::column(column));
+        let columns =
+            self.columns.iter().filter(|&&column| !self.sample.has_zero[column]).map(|&column| Term::column(column));
         let mut atoms = [Term::constant(1.0)].into_iter().chain(columns).collect_vec();
         let forced = atoms.len();
         if 2 * (forced + PICKS) > ground.data.rows() {
             return Vec::new();
         }
         atoms.extend(self.plain_waves(&self.columns));
+        atoms.extend(
+            ground
+                .known
+                .iter()
+                .flat_map(|known| known.all_blocks())
+                .skip(1)
+                .filter(|block| block.cost() < DEAREST_PIECE)
+                .cloned()
+                .map(Term::from),
+        );
         atoms.extend(self.shaped_atoms(&Vec::from_iter(ground.known), SHAPES));
         let dictionary = Dictionary::new(atoms, ground.rows).logarithms();
 
@@ -33,15 +45,19 @@ impl Palette<'_> {
         let mut weighting = || {
             // Where the target is small, its logarithm is mostly noise.
             let floor = typical * self.chance.magnitude(1e-3, 1.0);
-            let weights = target.iter().map(|y| self.chance.magnitude(0.3, 1.0) * y.abs() / (y.abs() + floor)).collect_vec();
-            let goal = target.iter().zip(&weights).map(|(y, weight)| weight * (y.abs() + f64::MIN_POSITIVE).ln()).collect();
+            let weights =
+                target.iter().map(|y| self.chance.magnitude(0.3, 1.0) * y.abs() / (y.abs() + floor)).collect_vec();
+            let goal =
+                target.iter().zip(&weights).map(|(y, weight)| weight * (y.abs() + f64::MIN_POSITIVE).ln()).collect();
             Regression { goal, sides: vec![weights] }
         };
         let regressions = (0..WEIGHTINGS).map(|_| weighting()).collect_vec();
         let pursuits = dictionary.pursue(&regressions.iter().collect_vec(), forced + PICKS, forced, ground.rows);
         let solutions = pursuits.into_iter().flatten().flat_map(|pursuit| eliminate(pursuit, [0.5, 1.5]));
         let products = solutions.map(|solution| Net::from(product(&solution, &dictionary.atoms))).collect_vec();
-        let ratios = predict(&products, ground.rows).into_iter().map(|values| median(target.iter().zip(values).map(|(y, f)| y / f)));
+        let ratios = predict(&products, ground.rows)
+            .into_iter()
+            .map(|values| median(target.iter().zip(values).map(|(y, f)| y / f)));
         products.into_iter().zip(ratios).map(|(product, ratio)| Net::from(Term::from(product) * ratio)).collect()
     }
 }
@@ -50,7 +66,9 @@ fn product(solution: &Solution, atoms: &[Term]) -> Term {
     let factor = |&(_, atom, exponent): &(usize, usize, f64)| {
         let (atom, whole) = (atoms[atom].clone().with_weight(1.0), Exponent::fixed(exponent.round()));
         match atom.powers[..] {
-            [Power { column, .. }] if atom.factors.is_empty() => Power { column, exponent: Exponent::trained(exponent), is_odd: whole.is_odd() }.into(),
+            [Power { column, .. }] if atom.factors.is_empty() => {
+                Power { column, exponent: Exponent::trained(exponent), is_odd: whole.is_odd() }.into()
+            }
             _ if whole.value != 0.0 && (exponent - whole.value).abs() < REACH => atom.raised(whole),
             _ => atom.raised(Exponent::trained(exponent)),
         }

@@ -62,7 +62,9 @@ fn simpler_terms(term: &Term) -> Vec<Term> {
         edit(&|term| _ = term.factors.remove(k));
         edit(&|term| fix(&mut term.factors[k].exponent));
         edit(&|term| straighten(&mut term.factors[k].block));
-        edit(&|term| term.weight *= drop_phase(&mut term.factors[k].block).powf(term.factors[k].exponent.value.round()));
+        edit(&|term| {
+            term.weight *= drop_phase(&mut term.factors[k].block).powf(term.factors[k].exponent.value.round())
+        });
     }
     simpler
 }

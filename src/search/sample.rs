@@ -36,7 +36,8 @@ impl Sample {
         let ranges = columns.iter().map(|column| range(column)).collect_vec();
         let mut informative: Vec<usize> = Vec::new();
         for (index, column) in columns.iter().enumerate().filter(|&(index, _)| ranges[index].0 < ranges[index].1) {
-            let is_copy = |&other: &usize| column.iter().zip(&columns[other]).all(|(a, b)| (a - b).abs() <= 1e-12 * a.abs());
+            let is_copy =
+                |&other: &usize| column.iter().zip(&columns[other]).all(|(a, b)| (a - b).abs() <= 1e-12 * a.abs());
             if !informative.iter().any(is_copy) {
                 informative.push(index);
             }
@@ -57,7 +58,8 @@ impl Sample {
         for inner in sums.flat_map(|factor| &mut factor.block.terms) {
             *inner = self.natural(inner.clone()) * inner.weight.signum();
         }
-        let weight = term.powers.iter().map(|power| self.units[power.column].abs().powf(power.exponent.value)).product();
+        let weight =
+            term.powers.iter().map(|power| self.units[power.column].abs().powf(power.exponent.value)).product();
         term.with_weight(weight)
     }
 

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use itertools::Itertools;
 
+use super::atoms::DEAREST_PIECE;
 use super::palette::{Palette, whole_monomial};
 use super::power_law::PowerLaw;
 use crate::data::Dataset;
@@ -29,9 +30,6 @@ pub enum Recipe {
 }
 
 impl Recipe {
-    /// Together these solve most textbook laws.
-    pub const PLAIN: [Self; 4] = [Self::FewMonomials, Self::ManyMonomials, Self::Waves, Self::Product];
-
     /// Whether it does without known nets.
     pub fn is_plain(self) -> bool {
         matches!(self, Self::FewMonomials | Self::ManyMonomials | Self::Waves)
@@ -115,7 +113,9 @@ impl Palette<'_> {
                 let prices = [0.9, self.chance.between(1.2, 3.0)];
                 // Where the dictionary holds no exact law, its first few picks may still be a start for one.
                 let opening = sides + 1 + self.chance.index(2);
-                let solutions = pursuit.into_iter().flat_map(|pursuit| [first_picks(&pursuit, opening)].into_iter().chain(eliminate(pursuit, prices)));
+                let solutions = pursuit
+                    .into_iter()
+                    .flat_map(|pursuit| [first_picks(&pursuit, opening)].into_iter().chain(eliminate(pursuit, prices)));
                 seeds.extend(solutions.filter_map(|solution| problem.net(&solution, &dictionary.atoms)));
             }
         }
@@ -124,18 +124,24 @@ impl Palette<'_> {
 
     /// What the target is divided by: the pure powers, and guesses near the power law's exponents.
     fn prefactors(&mut self, recipe: Recipe, PowerLaw { product, pure }: &PowerLaw, pieces: &[Term]) -> Vec<Term> {
-        let mut prefactors = vec![pure.clone()];
-        prefactors.extend(recipe.is_plain().then(|| Term::constant(1.0)));
-        for _ in 0..if recipe == Recipe::Random { 4 } else { 2 } {
+        let mut prefactors = vec![pure.clone(), Term::constant(1.0)];
+        for _ in 0..if recipe == Recipe::Random { 3 } else { 2 } {
             let mut guess = pure.clone();
-            for power in product.powers.iter().filter(|power| !pure.uses(power.column) && power.exponent.value.abs() < 7.0) {
+            for power in
+                product.powers.iter().filter(|power| !pure.uses(power.column) && power.exponent.value.abs() < 7.0)
+            {
                 let exponent = (power.exponent.value + self.chance.between(-0.3, 1.3)).floor();
                 guess = guess * Term::column(power.column).pow(if self.chance.happens(0.7) { exponent } else { 0.0 });
             }
             prefactors.push(guess);
         }
         prefactors.extend(self.chance.some(pieces, 2).into_iter().map(|piece| pure.clone() * piece.clone()));
-        let tidy = |term: Term| Net::from(term.clone().with_weight(self.sample.natural(term.monomial()).weight)).tidy(&self.sample.is_signed).terms.pop();
+        let tidy = |term: Term| {
+            Net::from(term.clone().with_weight(self.sample.natural(term.monomial()).weight))
+                .tidy(&self.sample.is_signed)
+                .terms
+                .pop()
+        };
         prefactors.into_iter().filter_map(tidy).unique_by(Term::key).collect()
     }
 
@@ -148,11 +154,14 @@ impl Palette<'_> {
             Recipe::Learned => 2 + self.chance.index(3 * columns.len() + 3),
             _ => self.chance.pick(&[20, 45, 90, 300, 1200]),
         };
-        let may_divide = (size > 100 && (recipe.is_plain() || self.chance.happens(0.7))) || (!recipe.is_plain() && self.chance.happens(0.2));
+        let may_divide = (size > 100 && (recipe.is_plain() || self.chance.happens(0.7)))
+            || (!recipe.is_plain() && self.chance.happens(0.2));
         let mut atoms = self.simplest_monomials(columns, size, may_divide);
-        // The monomials that a net has found count as the simplest.
+        // The monomials that a net has found, and their squares, count as the simplest.
         let found = known.iter().flat_map(|net| net.all_terms()).map(|term| whole_monomial(term, 1.0));
-        atoms.splice(1..1, found.filter(|found| !found.is_constant()));
+        let found = found.filter(|found| !found.is_constant()).collect_vec();
+        let squares = found.iter().filter(|_| recipe == Recipe::Random).map(|found| found.clone().pow(2.0));
+        atoms.splice(1..1, found.iter().cloned().chain(squares));
         let mut atoms = atoms.into_iter().unique_by(Term::key).collect_vec();
         let mut functions = Vec::new();
         if recipe == Recipe::Waves || (recipe == Recipe::Random && self.chance.happens(0.6)) {
@@ -162,21 +171,26 @@ impl Palette<'_> {
                 functions.extend(pairs.take(150).map(|pair| pair.into_iter().product::<Term>()));
             }
             let logs = columns.iter().map(|&column| self.natural_column(column).apply(Log));
-            functions.extend(logs.cartesian_product(1..=if columns.len() < 3 { 3 } else { 1 }).map(|(log, power)| log.pow(power.into())));
+            functions.extend(
+                logs.cartesian_product(1..=if columns.len() < 3 { 3 } else { 1 })
+                    .map(|(log, power)| log.pow(power.into())),
+            );
             if recipe == Recipe::Random {
                 let count = self.chance.pick(&[4, 12, 99]);
                 functions = [pieces.clone(), self.chance.some(functions, count)].concat();
             }
         }
         if let (Recipe::Learned, Some(known)) = (recipe, known) {
-            let waves = known.all_blocks().into_iter().filter(|block| matches!(block.activation, Sin | Cos)).collect_vec();
+            let waves =
+                known.all_blocks().into_iter().filter(|block| matches!(block.activation, Sin | Cos)).collect_vec();
             for _ in 0..2 {
                 let block = self.chance.any(&waves).copied().filter(|_| self.chance.happens(0.7)).unwrap_or(known);
                 let argument = match block != known && self.chance.happens(0.5) {
                     true => Some(block.terms.iter().cloned().sum::<Term>() * self.chance.pick(&[1.0, 1.0, 2.0])),
                     false => self.root_in(block).map(|root| self.sample.natural(root)),
                 };
-                functions.extend(argument.iter().flat_map(|argument| [Sin, Cos].map(|wave| argument.clone().apply(wave))));
+                functions
+                    .extend(argument.iter().flat_map(|argument| [Sin, Cos].map(|wave| argument.clone().apply(wave))));
             }
             functions.extend(self.chance.some(pieces, 1));
         }
@@ -187,7 +201,14 @@ impl Palette<'_> {
     }
 
     /// With two `sides`, the problem is `linked * (1 + lower sum) = upper sum`.
-    fn linearise(&self, prefactor: &Term, divisor: &[f64], link: &'static Link, sides: usize, ground: &Ground) -> Option<Linearised> {
+    fn linearise(
+        &self,
+        prefactor: &Term,
+        divisor: &[f64],
+        link: &'static Link,
+        sides: usize,
+        ground: &Ground,
+    ) -> Option<Linearised> {
         let target = ground.data.target();
         let ratios = target.iter().zip(divisor).map(|(y, divisor)| y / divisor).collect_vec();
         let sign = median(ratios.iter().copied()).signum();
@@ -205,7 +226,8 @@ impl Palette<'_> {
             // One over the noise of the linked value.
             Some(scale) => {
                 let change = invert(ratios[row] * (1.0 - NUDGE) / unit)? - linked[row]?;
-                Some(ground.data.trust_in(row) * scale.slope(target[row]) * (NUDGE * target[row] / change).abs()).filter(|w| w.is_finite())
+                Some(ground.data.trust_in(row) * scale.slope(target[row]) * (NUDGE * target[row] / change).abs())
+                    .filter(|w| w.is_finite())
             }
             // Errors are relative, except that those of a logarithm are so already.
             None if link.activation == Exp => Some(1.0),
@@ -224,7 +246,9 @@ pub type Solution = Vec<(usize, usize, f64)>;
 
 impl Linearised {
     fn net(&self, solution: &Solution, atoms: &[Term]) -> Option<Net> {
-        let side = |wanted| solution.iter().filter(move |pick| pick.0 == wanted).map(|&(_, atom, weight)| atoms[atom].clone() * weight);
+        let side = |wanted| {
+            solution.iter().filter(move |pick| pick.0 == wanted).map(|&(_, atom, weight)| atoms[atom].clone() * weight)
+        };
         side(0).next()?;
         let ratio = side(0).sum::<Term>() * side(1).chain([1.0.into()]).sum::<Term>().pow(-1.0);
         Some((self.prefactor.clone() * ratio.apply(self.link.activation).pow(self.link.exponent)).into())
@@ -247,12 +271,13 @@ pub fn eliminate(Pursuit { picks, mut fit, mut loss }: Pursuit, prices: [f64; 2]
         loss += fit.price(dropped, 0.0);
         fit.pin(dropped, 0.0);
     }
-    let best_at = |price: f64| stages.iter().map(|(loss, kept)| loss + price * kept.len() as f64).position_min_by(f64::total_cmp);
+    let best_at =
+        |price: f64| stages.iter().map(|(loss, kept)| loss + price * kept.len() as f64).position_min_by(f64::total_cmp);
     prices.into_iter().filter_map(best_at).dedup().map(|stage| stages[stage].1.clone()).collect()
 }
 
 /// Small blocks that a net has found, to be reused as atoms.
 fn pieces_of(net: &Net) -> Vec<Term> {
-    let blocks = net.all_blocks().into_iter().skip(1).filter(|block| block.cost() < 10.0);
+    let blocks = net.all_blocks().into_iter().skip(1).filter(|block| block.cost() < DEAREST_PIECE);
     blocks.flat_map(|block| [1.0, 2.0, -1.0].map(|exponent| Term::from(block.clone()).pow(exponent))).collect()
 }

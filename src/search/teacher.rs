@@ -32,30 +32,45 @@ pub struct Teacher {
 
 impl Teacher {
     /// `nets` are the best first, and `predicted` is what the first predicts.
-    pub fn new(data: &Dataset, scale: Scale, nets: &[Net], predicted: &[f64], palette: &mut Palette, device: Device) -> Option<Self> {
+    pub fn new(
+        data: &Dataset,
+        scale: Scale,
+        nets: &[Net],
+        predicted: &[f64],
+        palette: &mut Palette,
+        device: Device,
+    ) -> Option<Self> {
         let best = Term::from(nets[0].clone());
         let mut atoms = nets.iter().take(MOST_NETS).cloned().map(Term::from).collect_vec();
         atoms.extend(nets[0].terms.iter().cloned());
         let mut corrections = palette.monomials.iter().take(MONOMIALS).cloned().collect_vec();
         corrections.extend(palette.shaped_atoms(&[&nets[0]], SHAPES));
-        atoms.extend(corrections.into_iter().map(|atom| if palette.chance.happens(0.5) { atom * best.clone() } else { atom }));
+        atoms.extend(
+            corrections.into_iter().map(|atom| if palette.chance.happens(0.5) { atom * best.clone() } else { atom }),
+        );
         atoms.extend([Term::constant(1.0), best.clone().pow(2.0), best.pow(3.0)]);
         let rows = Rows::new(data, scale, device);
         let dictionary = Dictionary::new(atoms, &rows);
 
-        let weights = predicted.iter().enumerate().map(|(row, &value)| data.trust_in(row) * scale.slope(value)).collect_vec();
+        let weights =
+            predicted.iter().enumerate().map(|(row, &value)| data.trust_in(row) * scale.slope(value)).collect_vec();
         let goal = data.target().iter().zip(&weights).map(|(y, weight)| y * weight).collect();
         let regression = Regression { goal, sides: vec![weights] };
         let pursuit = dictionary.pursue(&[&regression], PICKS.min(dictionary.atoms.len()), 1, &rows).pop()??;
         let blend = eliminate(pursuit, [LEAST_GAIN / data.rows() as f64; 2]).pop()?;
         let values = dictionary.combine(blend.iter().map(|&(_, atom, weight)| (atom, weight)), &rows);
         let residuals = scale.residuals(data, &values);
-        residuals.iter().all(|residual| residual.is_finite()).then(|| Self { data: data.clone().with_target(values), residuals, parts: blend.len() })
+        residuals.iter().all(|residual| residual.is_finite()).then(|| Self {
+            data: data.clone().with_target(values),
+            residuals,
+            parts: blend.len(),
+        })
     }
 
     /// The variance of the noise.
     pub fn noise(&self) -> f64 {
-        self.residuals.iter().map(|residual| residual * residual).sum::<f64>() / (self.residuals.len() - self.parts) as f64
+        self.residuals.iter().map(|residual| residual * residual).sum::<f64>()
+            / (self.residuals.len() - self.parts) as f64
     }
 
     /// The variance by which the law itself is expected to differ from the blend.

@@ -26,7 +26,9 @@ impl Workload {
         let rows = Rows::new(&sample.data, Scale::Relative { knee: 1.0 }, Device::CPU);
         let mut palette = Palette::new(&sample, sample.informative.clone(), Chance::new(0, 0));
         let terms = palette.shaped_atoms(&[], 2 * count).into_iter().tuples();
-        let nets = terms.map(|(a, b)| Net::sum([a * palette.monomial(), b, Term::constant(1.0)]).tidy(&sample.is_signed)).collect();
+        let nets = terms
+            .map(|(a, b)| Net::sum([a * palette.monomial(), b, Term::constant(1.0)]).tidy(&sample.is_signed))
+            .collect();
         let dictionary = Dictionary::new(palette.atoms(&[]), &rows);
         Self { sample, rows, nets, dictionary }
     }
@@ -39,7 +41,12 @@ impl Workload {
 
     /// Scores the dictionary at the sites of every net. Returns the number of children.
     pub fn grow(&self) -> usize {
-        let mut palette = Palette { sample: &self.sample, columns: self.sample.informative.clone(), monomials: Vec::new(), chance: Chance::new(0, 0) };
+        let mut palette = Palette {
+            sample: &self.sample,
+            columns: self.sample.informative.clone(),
+            monomials: Vec::new(),
+            chance: Chance::new(0, 0),
+        };
         palette.grow(&self.nets, &self.dictionary, &self.rows, 6, Purpose::Correct).len()
     }
 }

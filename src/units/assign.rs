@@ -27,7 +27,13 @@ impl Assignment<'_> {
     }
 
     fn exponent(&self, exponent: &Expr) -> Option<Number> {
-        exponent.substitute(|index| index.checked_sub(self.template.columns).map_or(Expr::variable(index), |k| self.template.values[k].into())).as_number()
+        exponent
+            .substitute(|index| {
+                index
+                    .checked_sub(self.template.columns)
+                    .map_or(Expr::variable(index), |k| self.template.values[k].into())
+            })
+            .as_number()
     }
 
     /// The unit of `expr` if its constants have none, and whether they could give it any other.
@@ -42,7 +48,9 @@ impl Assignment<'_> {
                 units.min_by_key(|(_, is_free)| *is_free).expect("a sum has terms")
             }
             Node::Product(factors) => (factors.iter().map(|factor| self.natural(factor)))
-                .fold((Unit::default(), false), |(unit, is_free), (other, frees)| (unit.times(&other), is_free || frees)),
+                .fold((Unit::default(), false), |(unit, is_free), (other, frees)| {
+                    (unit.times(&other), is_free || frees)
+                }),
             Node::Power([base, exponent]) if let Some(exponent) = self.exponent(exponent) => {
                 let (unit, is_free) = self.natural(base);
                 (unit.pow(exponent), is_free)

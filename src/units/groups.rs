@@ -27,24 +27,36 @@ impl Units {
         let values = |expr: &Expr| expr.evaluate(data.columns(), data.rows());
         let ratios = data.target().iter().zip(values(&prefactor)).map(|(y, prefactor)| y / prefactor).collect_vec();
         let columns = groups.iter().map(values).collect_vec();
-        let usable = (0..data.rows()).filter(|&row| columns.iter().chain([&ratios]).all(|column| column[row].is_finite())).collect_vec();
+        let usable = (0..data.rows())
+            .filter(|&row| columns.iter().chain([&ratios]).all(|column| column[row].is_finite()))
+            .collect_vec();
         let pick = |column: &Vec<f64>| usable.iter().map(|&row| column[row]).collect_vec();
         let inputs = columns.iter().enumerate().map(|(index, column)| (format!("group{}", index + 1), pick(column)));
         let Ok(reduced) = Dataset::new(inputs, ("ratio", pick(&ratios))) else { return Vec::new() };
         let outcome = search(&task.side_task(reduced, SHARE));
-        outcome.finalists.iter().chain(&outcome.front).map(|expr| expr.substitute(|index| groups[index].clone()) * &prefactor).collect()
+        outcome
+            .finalists
+            .iter()
+            .chain(&outcome.front)
+            .map(|expr| expr.substitute(|index| groups[index].clone()) * &prefactor)
+            .collect()
     }
 
     /// A product with the target's unit, and a basis of the products that have none.
     fn groups(&self) -> Option<(Expr, Vec<Expr>)> {
         let dimensions = self.inputs.iter().chain([&self.target]).map(super::Unit::dimension).collect_vec();
         let bases = dimensions.iter().flat_map(|dimension| dimension.keys()).unique();
-        let row = |base| dimensions.iter().map(|dimension| dimension.get(base).map_or(0.0, |exponent| exponent.value())).collect();
+        let row = |base| {
+            dimensions.iter().map(|dimension| dimension.get(base).map_or(0.0, |exponent| exponent.value())).collect()
+        };
         let mut groups = null_space(bases.map(row).collect(), dimensions.len());
         // The last has the target, to the first power, unless no product of the columns has its unit.
-        let mut with_target = groups.pop().filter(|last| last[self.inputs.len()] == 1.0 && self.inputs.len() <= MOST_COLUMNS)?;
+        let mut with_target =
+            groups.pop().filter(|last| last[self.inputs.len()] == 1.0 && self.inputs.len() <= MOST_COLUMNS)?;
         for group in &mut groups {
-            let multiple = (1..=FINEST).map(|k| k as f64).find(|k| group.iter().all(|e| (e * k - (e * k).round()).abs() < 1e-9))?;
+            let multiple = (1..=FINEST)
+                .map(|k| k as f64)
+                .find(|k| group.iter().all(|e| (e * k - (e * k).round()).abs() < 1e-9))?;
             group.iter_mut().for_each(|exponent| *exponent = (*exponent * multiple).round());
         }
         for index in (0..groups.len()).cycle().take(3 * groups.len()) {
@@ -54,7 +66,9 @@ impl Units {
         }
         shorten(&mut with_target, &groups);
         let product = |powers: &Powers| -> Expr {
-            let power = |(column, exponent): (usize, &f64)| Expr::variable(column).pow(Number::fraction((exponent * FINEST as f64).round() as i64, FINEST));
+            let power = |(column, exponent): (usize, &f64)| {
+                Expr::variable(column).pow(Number::fraction((exponent * FINEST as f64).round() as i64, FINEST))
+            };
             powers[..self.inputs.len()].iter().enumerate().map(power).product()
         };
         Some((product(&with_target).pow(-1), groups.iter().map(product).collect()))

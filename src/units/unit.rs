@@ -10,14 +10,48 @@ use crate::expr::{Expr, Node, Number, Syntax, parse};
 /// Units that are defined by others. Their sizes do not matter, since constants absorb them.
 const DERIVED: &[(&str, &str)] = &[
     ("kg", "g"),
-    ("m", "m"), ("s", "s"), ("g", "g"), ("A", "A"), ("K", "K"), ("mol", "mol"),
-    ("rad", "1"), ("sr", "1"), ("deg", "1"),
-    ("Hz", "1/s"), ("Bq", "1/s"), ("min", "s"), ("h", "s"), ("d", "s"), ("yr", "s"),
-    ("N", "g*m/s^2"), ("Pa", "g/m/s^2"), ("bar", "g/m/s^2"), ("atm", "g/m/s^2"), ("psi", "g/m/s^2"),
-    ("J", "g*m^2/s^2"), ("eV", "g*m^2/s^2"), ("cal", "g*m^2/s^2"), ("Wh", "g*m^2/s^2"), ("W", "g*m^2/s^3"),
-    ("C", "A*s"), ("V", "g*m^2/s^3/A"), ("ohm", "g*m^2/s^3/A^2"), ("Ω", "g*m^2/s^3/A^2"), ("S", "s^3*A^2/g/m^2"),
-    ("F", "s^4*A^2/g/m^2"), ("H", "g*m^2/s^2/A^2"), ("Wb", "g*m^2/s^2/A"), ("T", "g/s^2/A"),
-    ("L", "m^3"), ("l", "m^3"), ("M", "mol/m^3"), ("ft", "m"), ("in", "m"), ("au", "m"), ("pc", "m"), ("lb", "g"),
+    ("m", "m"),
+    ("s", "s"),
+    ("g", "g"),
+    ("A", "A"),
+    ("K", "K"),
+    ("mol", "mol"),
+    ("rad", "1"),
+    ("sr", "1"),
+    ("deg", "1"),
+    ("Hz", "1/s"),
+    ("Bq", "1/s"),
+    ("min", "s"),
+    ("h", "s"),
+    ("d", "s"),
+    ("yr", "s"),
+    ("N", "g*m/s^2"),
+    ("Pa", "g/m/s^2"),
+    ("bar", "g/m/s^2"),
+    ("atm", "g/m/s^2"),
+    ("psi", "g/m/s^2"),
+    ("J", "g*m^2/s^2"),
+    ("eV", "g*m^2/s^2"),
+    ("cal", "g*m^2/s^2"),
+    ("Wh", "g*m^2/s^2"),
+    ("W", "g*m^2/s^3"),
+    ("C", "A*s"),
+    ("V", "g*m^2/s^3/A"),
+    ("ohm", "g*m^2/s^3/A^2"),
+    ("Ω", "g*m^2/s^3/A^2"),
+    ("S", "s^3*A^2/g/m^2"),
+    ("F", "s^4*A^2/g/m^2"),
+    ("H", "g*m^2/s^2/A^2"),
+    ("Wb", "g*m^2/s^2/A"),
+    ("T", "g/s^2/A"),
+    ("L", "m^3"),
+    ("l", "m^3"),
+    ("M", "mol/m^3"),
+    ("ft", "m"),
+    ("in", "m"),
+    ("au", "m"),
+    ("pc", "m"),
+    ("lb", "g"),
 ];
 const PREFIXES: &str = "fpnuµμmcdhkMGT";
 
@@ -29,7 +63,8 @@ impl Unit {
     /// Reads `m/s^2`, `kg*m**2`, `N m` or `1`.
     pub fn parse(text: &str) -> Option<Self> {
         let is_word_end = |c: char| c.is_alphanumeric() || c == ')';
-        let text = text.replace(['·', '⋅'], "*").replace('²', "^2").replace('³', "^3").replace('°', "deg").replace('%', "1");
+        let text =
+            text.replace(['·', '⋅'], "*").replace('²', "^2").replace('³', "^3").replace('°', "deg").replace('%', "1");
         let joined = text.split_whitespace().fold(String::new(), |left, right| {
             let times = if left.ends_with(is_word_end) && right.starts_with(char::is_alphabetic) { "*" } else { "" };
             left + times + right
@@ -43,7 +78,9 @@ impl Unit {
         match expr.node() {
             Node::Number(_) => Some(Self::default()),
             Node::Variable(index) => Some(Self([(symbols[*index].clone(), Number::ONE)].into())),
-            Node::Product(factors) => factors.iter().try_fold(Self::default(), |unit, factor| Some(unit.times(&Self::of(factor, symbols)?))),
+            Node::Product(factors) => {
+                factors.iter().try_fold(Self::default(), |unit, factor| Some(unit.times(&Self::of(factor, symbols)?)))
+            }
             Node::Power([base, exponent]) => Some(Self::of(base, symbols)?.pow(exponent.as_number()?)),
             _ => None,
         }
@@ -68,7 +105,8 @@ impl Unit {
 
     /// The exponents of the base units. A symbol that is not known is a base unit of its own.
     pub fn dimension(&self) -> BTreeMap<String, Number> {
-        let definition = |symbol: &str| DERIVED.iter().find(|(name, _)| *name == symbol).and_then(|(_, text)| Self::parse(text));
+        let definition =
+            |symbol: &str| DERIVED.iter().find(|(name, _)| *name == symbol).and_then(|(_, text)| Self::parse(text));
         let in_base_units = |(symbol, &exponent): (&String, &Number)| {
             let known = definition(symbol).or_else(|| definition(symbol.strip_prefix(|c| PREFIXES.contains(c))?));
             known.unwrap_or_else(|| Self([(symbol.clone(), Number::ONE)].into())).pow(exponent)
@@ -83,8 +121,15 @@ impl Unit {
 
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let short = |exponent: Number| if let Number::Decimal(value) = exponent { Number::decimal((value.0 * 1e6).round() / 1e6) } else { exponent };
-        let product: Expr = self.0.values().enumerate().map(|(index, &exponent)| Expr::variable(index).pow(short(exponent))).product();
+        let short = |exponent: Number| {
+            if let Number::Decimal(value) = exponent {
+                Number::decimal((value.0 * 1e6).round() / 1e6)
+            } else {
+                exponent
+            }
+        };
+        let product: Expr =
+            self.0.values().enumerate().map(|(index, &exponent)| Expr::variable(index).pow(short(exponent))).product();
         f.write_str(&product.print(Syntax::Sympy, &self.0.keys().cloned().collect_vec()))
     }
 }

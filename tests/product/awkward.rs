@@ -35,7 +35,9 @@ fn each_table_gives_its_law() {
 
 #[test]
 fn a_small_noisy_grid_gets_a_close_fit() {
-    assert!(gradlaw::Model::from_json(&printed(&mut fit_case("small_noisy_grid", "json"))).unwrap().equation().r2() > 0.98);
+    assert!(
+        gradlaw::Model::from_json(&printed(&mut fit_case("small_noisy_grid", "json"))).unwrap().equation().r2() > 0.98
+    );
 }
 
 #[test]
@@ -46,7 +48,8 @@ fn tables_without_a_target_are_refused() {
 
 #[test]
 fn extreme_targets_are_exact() {
-    let laws: [(fn([f64; 1]) -> f64, &str); 4] = [
+    type Law = fn([f64; 1]) -> f64;
+    let laws: [(Law, &str); 4] = [
         (|[x]| 1.5e9 + 2.25 * x, "2.25*x + 1.5e9"),
         (|[x]| 3.7 * (6.4 * x).exp(), "3.7*exp(6.4*x)"),
         (|[x]| 2.3 / (x - 0.37), "2.3/(x - 0.37)"),
@@ -62,11 +65,19 @@ fn extreme_targets_are_exact() {
 fn copies_of_rows_count_as_weight_and_not_as_evidence() {
     let (x, y) = (vec![1.0, 2.0, 3.0, 4.0, 5.0], vec![2.1, 3.9, 6.3, 7.8, 10.1]);
     let copied = Dataset::new([("x", x.repeat(8))], ("y", y.repeat(8))).unwrap();
-    assert_eq!(fit(&copied).equation().to_string(), fit(&Dataset::new([("x", x)], ("y", y)).unwrap()).equation().to_string());
+    assert_eq!(
+        fit(&copied).equation().to_string(),
+        fit(&Dataset::new([("x", x)], ("y", y)).unwrap()).equation().to_string()
+    );
 }
 
 fn values() -> impl Strategy<Value = f64> {
-    prop_oneof![(-3..4).prop_map(f64::from), -10.0..10.0, proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL, Just(f64::MAX)]
+    prop_oneof![
+        (-3..4).prop_map(f64::from),
+        -10.0..10.0,
+        proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL,
+        Just(f64::MAX)
+    ]
 }
 
 proptest! {

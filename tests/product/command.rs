@@ -23,9 +23,17 @@ fn reads_the_sheet_of_a_workbook_that_has_the_numbers() {
 
 #[test]
 fn json_has_the_promised_fields() {
-    let json: serde_json::Value = serde_json::from_str(&printed(&mut gradlaw(&["fit", SPRING, "--format=json"]))).unwrap();
-    assert_eq!((&json["equation"], &json["rows_used"], &json["stop"], &json["size"]), (&LAW.into(), &40.into(), &"exact".into(), &8.into()));
-    assert!(json["r2"].as_f64().unwrap() > 0.999_999 && json["seconds"].is_f64() && json["front"][0]["equation"].is_string());
+    let json: serde_json::Value =
+        serde_json::from_str(&printed(&mut gradlaw(&["fit", SPRING, "--format=json"]))).unwrap();
+    assert_eq!(
+        (&json["equation"], &json["rows_used"], &json["stop"], &json["size"]),
+        (&LAW.into(), &40.into(), &"exact".into(), &8.into())
+    );
+    assert!(
+        json["r2"].as_f64().unwrap() > 0.999_999
+            && json["seconds"].is_f64()
+            && json["front"][0]["equation"].is_string()
+    );
 }
 
 #[test]
@@ -65,7 +73,10 @@ fn predict_keeps_every_row_and_matches_columns_by_name() {
     printed(&mut gradlaw(&["fit", "tests/cases/missing_cells.csv", "--save", &model]));
     fs::write(folder.path().join("new.csv"), "DEPTH;note;width\n2;=1+1;3\n;b;3\n100;c;2,5\n").unwrap();
     let output = gradlaw(&["predict", &model, "new.csv"]).current_dir(&folder).output().unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), "DEPTH,note,width,predicted_area\n2.0,'=1+1,3.0,13.0\n,b,3.0,\n100.0,c,2.5,379.0\n");
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap(),
+        "DEPTH,note,width,predicted_area\n2.0,'=1+1,3.0,13.0\n,b,3.0,\n100.0,c,2.5,379.0\n"
+    );
     assert!(String::from_utf8(output.stderr).unwrap().contains("outside the range that was fitted: 1"));
     assert!(refusal(&mut gradlaw(&["predict", &model, SPRING])).contains("no column `width`"));
 }
@@ -82,9 +93,20 @@ fn a_closed_pipe_is_quiet() {
 fn ctrl_c_prints_and_saves_the_best_so_far() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = gradlaw(&["fit", "-", "--seconds=3600", "--save=model.json", "--format=sympy"]);
-    let mut child = command.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .current_dir(&folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let rows = (0..500).map(|row| format!("a,{row},{}\n", (row / 37 * 7) % 11));
-    child.stdin.take().unwrap().write_all(["id,x,y\n".to_owned()].into_iter().chain(rows).collect::<String>().as_bytes()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(["id,x,y\n".to_owned()].into_iter().chain(rows).collect::<String>().as_bytes())
+        .unwrap();
     // The note on the text column comes once Ctrl-C is handled.
     BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
     printed(std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));

@@ -45,5 +45,10 @@ fn names_stay_text_in_the_report_and_in_latex() {
     let (model, data) = model();
     let page = model.report(&data).unwrap();
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && page.matches("</title>").count() == 1);
-    assert!(model.equation().export(Language::Latex).contains(r"\textrm{*/ fn \#include \textless{}x\textgreater{} \textbackslash{}}"));
+    assert!(
+        model
+            .equation()
+            .export(Language::Latex)
+            .contains(r"\textrm{*/ fn \#include \textless{}x\textgreater{} \textbackslash{}}")
+    );
 }

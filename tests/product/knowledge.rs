@@ -69,7 +69,12 @@ fn only_the_allowed_functions_and_sizes_are_printed() {
     assert!(model.equation().r2() > 0.8);
     for equation in model.front() {
         let text = equation.to_string().replace("exp", "");
-        assert!(equation.size() <= 9 && !text.contains("**(") && text.chars().all(|c| !c.is_alphabetic() || "xepi".contains(c)), "{equation}");
+        assert!(
+            equation.size() <= 9
+                && !text.contains("**(")
+                && text.chars().all(|c| !c.is_alphabetic() || "xepi".contains(c)),
+            "{equation}"
+        );
     }
 }
 
@@ -120,7 +125,9 @@ fn intervals_cover_the_true_constants() {
         let data = noisy_table(60, [("t", 0.0, 4.0)], 0.05, seed, |[t]| truth[0] * (-truth[1] * t).exp());
         let model = fit_with(&data, Options { start: strings(&["a=1", "k=1"]), threads: 1, ..form("a*exp(-k*t)") });
         let constants = model.equation().constants().iter().zip(truth);
-        constants.filter(|(constant, truth)| (constant.value - truth).abs() < 1.96 * constant.standard_error.unwrap()).count()
+        constants
+            .filter(|(constant, truth)| (constant.value - truth).abs() < 1.96 * constant.standard_error.unwrap())
+            .count()
     };
     let covered: usize = (0..200).map(covers).sum();
     assert!((368..=392).contains(&covered), "{covered} of 400");

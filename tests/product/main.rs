@@ -20,12 +20,19 @@ fn table<const N: usize>(rows: usize, columns: [(&str, f64, f64); N], law: impl 
 }
 
 /// The same, with Gaussian noise of this standard deviation on the target.
-fn noisy_table<const N: usize>(rows: usize, columns: [(&str, f64, f64); N], noise: f64, seed: u64, law: impl Fn([f64; N]) -> f64) -> Dataset {
+fn noisy_table<const N: usize>(
+    rows: usize,
+    columns: [(&str, f64, f64); N],
+    noise: f64,
+    seed: u64,
+    law: impl Fn([f64; N]) -> f64,
+) -> Dataset {
     let mut rng = Pcg64::seed_from_u64(seed);
     let points: Vec<_> = (0..rows).map(|_| columns.map(|(_, low, high)| rng.random_range(low..high))).collect();
     let mut gaussian = || (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0;
     let target = points.iter().map(|&point| law(point) + noise * gaussian()).collect();
-    let inputs = columns.iter().enumerate().map(|(k, &(name, ..))| (name, points.iter().map(|point| point[k]).collect()));
+    let inputs =
+        columns.iter().enumerate().map(|(k, &(name, ..))| (name, points.iter().map(|point| point[k]).collect()));
     Dataset::new(inputs, ("target", target)).unwrap()
 }
 

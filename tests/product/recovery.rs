@@ -21,12 +21,17 @@ fn finds_products_with_exact_constants() {
     assert_finds(&table(200, [("m", 1.0, 5.0), ("v", -5.0, 5.0)], |[m, v]| 0.5 * m * v * v), "m*v**2/2");
     let charges = [("q1", 1.0, 5.0), ("q2", 1.0, 5.0), ("epsilon", 1.0, 5.0), ("r", 1.0, 5.0)];
     assert_finds(&table(500, charges, |[q1, q2, e, r]| q1 * q2 / (4.0 * PI * e * r * r)), "q1*q2/(4*pi*epsilon*r**2)");
-    assert_finds(&table(100, [("m", 1e20, 1e24), ("r", 1e6, 1e8)], |[m, r]| 6.674e-11 * m / (r * r)), "6.674e-11*m/r**2");
+    assert_finds(
+        &table(100, [("m", 1e20, 1e24), ("r", 1e6, 1e8)], |[m, r]| 6.674e-11 * m / (r * r)),
+        "6.674e-11*m/r**2",
+    );
 }
 
 #[test]
 fn finds_a_root_of_a_dimensionless_ratio() {
-    let data = table(500, [("m_0", 1.0, 5.0), ("v", 1.0, 2.0), ("c", 3.0, 10.0)], |[m, v, c]| m / (1.0 - v * v / (c * c)).sqrt());
+    let data = table(500, [("m_0", 1.0, 5.0), ("v", 1.0, 2.0), ("c", 3.0, 10.0)], |[m, v, c]| {
+        m / (1.0 - v * v / (c * c)).sqrt()
+    });
     assert_finds(&data, "m_0/sqrt(1 - v**2/c**2)");
 }
 
@@ -39,12 +44,18 @@ fn finds_saturations_and_steep_exponentials() {
 #[test]
 fn finds_waves() {
     assert_finds(&table(500, [("x", 1.0, 3.0), ("y", 0.5, 2.5)], |[x, y]| x * y.cos() / y.sin() + 2.0), "x/tan(y) + 2");
-    assert_finds(&table(500, [("x", 1.0, 4.0), ("y", 1.0, 4.0)], |[x, y]| 3.0 * (11.3 * x / y).sin()), "3*sin(11.3*x/y)");
+    assert_finds(
+        &table(500, [("x", 1.0, 4.0), ("y", 1.0, 4.0)], |[x, y]| 3.0 * (11.3 * x / y).sin()),
+        "3*sin(11.3*x/y)",
+    );
 }
 
 #[test]
 fn finds_a_law_under_noise_and_says_that_noise_is_left() {
-    let model = fit(&noisy_table(3000, [("a", 1.0, 5.0), ("b", 1.0, 5.0), ("other", 1.0, 5.0)], 0.02, 0, |[a, b, _]| a * b / (a + b)));
+    let model =
+        fit(&noisy_table(3000, [("a", 1.0, 5.0), ("b", 1.0, 5.0), ("other", 1.0, 5.0)], 0.02, 0, |[a, b, _]| {
+            a * b / (a + b)
+        }));
     assert_eq!(model.equation().to_string(), "a*b/(a + b)");
     assert_eq!((model.run().stop, model.equation().quality()), (Stop::Stalled, Quality::NoiseFloor));
     assert!(model.equation().held_out_r2().unwrap() > 0.99);
@@ -61,7 +72,8 @@ fn pure_noise_gives_a_constant() {
 #[test]
 fn the_thread_count_does_not_change_the_result() {
     let data = noisy_table(800, [("t", 0.0, 4.0), ("a", 1.0, 2.0)], 0.01, 0, |[t, a]| a * (-0.7 * t).exp());
-    let [one, three] = [1, 3].map(|threads| gradlaw::fit(&data, &Options { threads, ..patient() }).unwrap().to_string());
+    let [one, three] =
+        [1, 3].map(|threads| gradlaw::fit(&data, &Options { threads, ..patient() }).unwrap().to_string());
     assert_eq!(one, three);
 }
 
@@ -79,7 +91,8 @@ fn the_score_is_that_of_the_printed_equation_on_every_row() {
 #[test]
 fn max_digits_bounds_each_constant() {
     let data = table(50, [("x", 1.0, 5.0)], |[x]| 6.674_31e-11 * x);
-    let printed = |max_digits| gradlaw::fit(&data, &Options { max_digits, ..patient() }).unwrap().equation().to_string();
+    let printed =
+        |max_digits| gradlaw::fit(&data, &Options { max_digits, ..patient() }).unwrap().equation().to_string();
     assert_eq!([12, 3, 0].map(printed), ["6.67431e-11*x", "6.67e-11*x", "1e-10*x"]);
 }
 

@@ -52,14 +52,26 @@ impl Architecture {
     /// The output times `scale` plus `shift`. Neurons that no weight reaches drop out.
     pub fn extract(&self, frozen: &Frozen, inputs: &[Neuron], scale: f64, shift: f64) -> Expr {
         let normalised = |neurons: Vec<Neuron>, range: &Range<usize>| {
-            neurons.iter().zip(range.clone()).map(|(neuron, k)| neuron.mapped(frozen.scales[k], frozen.shifts[k])).collect_vec()
+            neurons
+                .iter()
+                .zip(range.clone())
+                .map(|(neuron, k)| neuron.mapped(frozen.scales[k], frozen.shifts[k]))
+                .collect_vec()
         };
         let weighted = |neurons: &[Neuron], range: &Range<usize>, scale: f64, shift: f64| {
-            neurons.iter().zip(&frozen.weights[range.clone()]).map(|(neuron, weight)| neuron.mapped(weight * scale, shift).expr()).collect_vec()
+            neurons
+                .iter()
+                .zip(&frozen.weights[range.clone()])
+                .map(|(neuron, weight)| neuron.mapped(weight * scale, shift).expr())
+                .collect_vec()
         };
         let mut neurons = inputs.to_vec();
         for layer in &self.layers {
-            let activated = self.activations.iter().cartesian_product(&neurons).map(|(&activation, neuron)| neuron.activated(activation));
+            let activated = self
+                .activations
+                .iter()
+                .cartesian_product(&neurons)
+                .map(|(&activation, neuron)| neuron.activated(activation));
             neurons = normalised(activated.collect(), &layer.activated);
             let sum = weighted(&neurons, &layer.sum, 1.0, 0.0).into_iter().sum();
             let product = weighted(&neurons, &layer.product, 1.0, 1.0).into_iter().product();

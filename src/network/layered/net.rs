@@ -55,11 +55,20 @@ impl Architecture {
             prices.len() - unit_prices.len()..prices.len()
         };
         for _ in 0..options.layers {
-            let surcharges = options.activations.iter().map(|&activation| PRICE_OF_ACTIVATION * f64::from(activation != Activation::Identity));
-            unit_prices = surcharges.cartesian_product(&unit_prices).map(|(surcharge, price)| price + surcharge).collect();
+            let surcharges = options
+                .activations
+                .iter()
+                .map(|&activation| PRICE_OF_ACTIVATION * f64::from(activation != Activation::Identity));
+            unit_prices =
+                surcharges.cartesian_product(&unit_prices).map(|(surcharge, price)| price + surcharge).collect();
             let activated = units..units + unit_prices.len();
             units = activated.end + 2;
-            layers.push(Layer { sum: add_weights(&unit_prices), product: add_weights(&unit_prices), combined: activated.end..units, activated });
+            layers.push(Layer {
+                sum: add_weights(&unit_prices),
+                product: add_weights(&unit_prices),
+                combined: activated.end..units,
+                activated,
+            });
             unit_prices.extend([1.0; 2]);
         }
         Self { activations: options.activations.clone(), layers, output: add_weights(&unit_prices), prices, units }
@@ -69,7 +78,8 @@ impl Architecture {
     pub fn forward(&self, inputs: &Tensor, parameters: &Parameters, normalise: Normalise) -> Tensor {
         let part = |all: &Tensor, range: &Range<usize>| all.narrow(0, range.start as i64, range.len() as i64);
         let weighted = |units: &Tensor, range| units * part(&parameters.weights, range).unsqueeze(2);
-        let mut normalised = |units: Tensor, range| normalise(&units, part(&parameters.gains, range), part(&parameters.biases, range));
+        let mut normalised =
+            |units: Tensor, range| normalise(&units, part(&parameters.gains, range), part(&parameters.biases, range));
         let mut units = inputs.shallow_clone();
         for layer in &self.layers {
             let activated = self.activations.iter().map(|activation| activation.apply(&units)).collect_vec();
@@ -86,7 +96,10 @@ impl Architecture {
 /// Batch normalisation by libtorch's fused kernel, with each start's units as channels of their own.
 pub fn batch_norm(units: &Tensor, gains: Tensor, biases: Tensor) -> Tensor {
     let (shape, flat) = (units.size(), |tensor: Tensor| Some(tensor.reshape([-1])));
-    units.view([1, -1, shape[2]]).batch_norm(flat(gains), flat(biases), None, None, true, 0.0, EPSILON, false).view(shape.as_slice())
+    units
+        .view([1, -1, shape[2]])
+        .batch_norm(flat(gains), flat(biases), None, None, true, 0.0, EPSILON, false)
+        .view(shape.as_slice())
 }
 
 /// The same normalisation as `scale * units + shift`, both `[units, starts]`.

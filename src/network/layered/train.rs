@@ -85,23 +85,41 @@ impl Schedule {
 
 impl<'a> Trainer<'a> {
     /// Every step takes all of `data`, whose last rows are for validation.
-    pub fn new(data: &Dataset, columns: &[usize], options: &'a LayeredOptions, starts: usize, device: Device, mut chance: Chance) -> Self {
+    pub fn new(
+        data: &Dataset,
+        columns: &[usize],
+        options: &'a LayeredOptions,
+        starts: usize,
+        device: Device,
+        mut chance: Chance,
+    ) -> Self {
         let normalise = |values: &[f64]| {
-            let (centre, spread) = (mean(values.iter().copied()), Some(standard_deviation(values)).filter(|s| s.is_normal()).unwrap_or(1.0));
+            let (centre, spread) = (
+                mean(values.iter().copied()),
+                Some(standard_deviation(values)).filter(|s| s.is_normal()).unwrap_or(1.0),
+            );
             ((device.values(values) - centre) / spread, (spread, centre))
         };
         let (inputs, maps): (Vec<_>, Vec<_>) = columns.iter().map(|&column| normalise(&data.columns()[column])).unzip();
-        let neuron = |(&column, (spread, centre)): (&usize, (f64, f64))| Neuron { core: Expr::variable(column), scale: spread.recip(), shift: -centre / spread };
+        let neuron = |(&column, (spread, centre)): (&usize, (f64, f64))| Neuron {
+            core: Expr::variable(column),
+            scale: spread.recip(),
+            shift: -centre / spread,
+        };
         let (target, target_map) = normalise(data.target());
 
         let architecture = Architecture::new(columns.len(), options);
         // Weights of about one over the root of their number keep a wide product near one.
-        let fans = architecture.layers.iter().flat_map(|layer| [&layer.sum, &layer.product]).chain([&architecture.output]);
+        let fans =
+            architecture.layers.iter().flat_map(|layer| [&layer.sum, &layer.product]).chain([&architecture.output]);
         let weights = fans.flat_map(|fan| fan.clone().map(|_| (0.0, (fan.len() as f64).sqrt().recip())));
         let (count, units) = (architecture.prices.len(), architecture.units);
         let others = [((1.0, 0.5), count), ((1.0, 0.5), units), ((0.0, 0.5), units), ((0.0, 0.0), 1)];
         let draws = weights.chain(others.into_iter().flat_map(|(draw, count)| std::iter::repeat_n(draw, count)));
-        let numbers = draws.cartesian_product(0..starts).map(|((centre, reach), _)| chance.between(centre - reach, centre + reach)).collect_vec();
+        let numbers = draws
+            .cartesian_product(0..starts)
+            .map(|((centre, reach), _)| chance.between(centre - reach, centre + reach))
+            .collect_vec();
         let numbers = device.values(&numbers).view([-1, starts as i64]);
         let strengths = (0..starts).map(|_| chance.magnitude(PRICES.0, PRICES.1)).collect_vec();
         Self {
@@ -112,7 +130,13 @@ impl<'a> Trainer<'a> {
             momentum: numbers.zeros_like(),
             memory: numbers.zeros_like(),
             steps: 0,
-            options, architecture, device, chance, target, target_map, numbers,
+            options,
+            architecture,
+            device,
+            chance,
+            target,
+            target_map,
+            numbers,
         }
     }
 
@@ -127,15 +151,19 @@ impl<'a> Trainer<'a> {
             Penalty::None => log_odds.zeros_like(),
             Penalty::L1 => parameters.weights.abs(),
             Penalty::L0 => {
-                parameters.weights = parameters.weights * self.sample_gates(&log_odds);
+                parameters.weights = self.sample_gates(&log_odds) * &parameters.weights;
                 // The chance that each gate is open.
                 (log_odds - TEMPERATURE * (STRETCH / (1.0 + STRETCH)).ln()).sigmoid()
             }
         };
-        let [training, validation] = self.losses(&self.architecture.forward(&self.inputs, &parameters, &mut batch_norm));
+        let [training, validation] =
+            self.losses(&self.architecture.forward(&self.inputs, &parameters, &mut batch_norm));
         self.steps += 1;
-        let penalty = (counted * &self.prices).sum_dim_intlist(0, false, Kind::Double) * (f64::from(self.steps) / WARM_UP).min(1.0);
-        let gradient = Tensor::run_backward(&[(&training + self.options.min_loss).log() + penalty], &[&numbers], false, false).remove(0);
+        let penalty = (counted * &self.prices).sum_dim_intlist(0, false, Kind::Double)
+            * (f64::from(self.steps) / WARM_UP).min(1.0);
+        let gradient =
+            Tensor::run_backward(&[(&training + self.options.min_loss).log() + penalty], &[&numbers], false, false)
+                .remove(0);
 
         for (schedule, training, validation) in izip!(&mut self.schedules, to_host(&training), to_host(&validation)) {
             schedule.update([training, validation], self.options);
@@ -150,8 +178,10 @@ impl<'a> Trainer<'a> {
 
     fn split(&self, numbers: &Tensor) -> (Parameters, Tensor) {
         let (count, units) = (self.architecture.prices.len() as i64, self.architecture.units as i64);
-        let [weights, log_odds, gains, biases, offset] =
-            numbers.split_with_sizes([count, count, units, units, 1], 0).try_into().expect("five sizes give five parts");
+        let [weights, log_odds, gains, biases, offset] = numbers
+            .split_with_sizes([count, count, units, units, 1], 0)
+            .try_into()
+            .expect("five sizes give five parts");
         (Parameters { weights, gains, biases, offset }, log_odds)
     }
 
@@ -168,7 +198,8 @@ impl<'a> Trainer<'a> {
         let held = (rows / ROWS_PER_VALIDATION_ROW).max(1);
         let errors = predicted - &self.target;
         let squares = &errors * &errors;
-        [squares.narrow(1, 0, (rows - held).max(1)), squares.narrow(1, rows - held, held)].map(|part| part.mean_dim(1, false, Kind::Double))
+        [squares.narrow(1, 0, (rows - held).max(1)), squares.narrow(1, rows - held, held)]
+            .map(|part| part.mean_dim(1, false, Kind::Double))
     }
 
     /// The parameters with every gate at its likeliest value.
@@ -185,7 +216,10 @@ impl<'a> Trainer<'a> {
     /// What each start predicts for the rows that it trains on, in the table's own units.
     #[cfg(test)]
     pub fn predictions(&self) -> Vec<f64> {
-        to_host(&(self.architecture.forward(&self.inputs, &self.settled(), &mut batch_norm) * self.target_map.0 + self.target_map.1))
+        to_host(
+            &(self.architecture.forward(&self.inputs, &self.settled(), &mut batch_norm) * self.target_map.0
+                + self.target_map.1),
+        )
     }
 
     /// Every start, as it stands.
@@ -201,8 +235,16 @@ impl<'a> Trainer<'a> {
         let (scales, shifts) = (Tensor::cat(&scales, 0), Tensor::cat(&shifts, 0));
         let survivor = |(start, loss): (usize, f64)| {
             let own = |all: &Tensor| to_host::<f64>(&all.select(1, start as i64));
-            let frozen = Frozen { weights: own(&parameters.weights), scales: own(&scales), shifts: own(&shifts), offset: own(&parameters.offset)[0] };
-            Survivor { expr: self.architecture.extract(&frozen, &self.input_maps, self.target_map.0, self.target_map.1), loss }
+            let frozen = Frozen {
+                weights: own(&parameters.weights),
+                scales: own(&scales),
+                shifts: own(&shifts),
+                offset: own(&parameters.offset)[0],
+            };
+            Survivor {
+                expr: self.architecture.extract(&frozen, &self.input_maps, self.target_map.0, self.target_map.1),
+                loss,
+            }
         };
         to_host(&self.losses(&predicted)[1]).into_iter().enumerate().map(survivor).collect()
     }

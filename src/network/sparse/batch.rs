@@ -4,6 +4,7 @@
 use std::f64::consts::PI;
 
 use itertools::{Itertools, izip};
+use rayon::prelude::*;
 use tch::Tensor;
 
 use super::layout::{Layer, Layout, Raise, set_numbers};
@@ -13,7 +14,7 @@ use crate::network::formula::raise;
 use crate::network::levenberg::{LeastSquares, Solver};
 
 /// Steps over which a net's progress is judged.
-const RECENT_STEPS: usize = 3;
+const RECENT_STEPS: usize = 2;
 
 /// A net after some steps of training.
 pub struct Trained {
@@ -49,8 +50,8 @@ pub fn predict(nets: &[Net], rows: &Rows) -> Vec<Vec<f64>> {
 
 /// `[nets, rows]`
 pub(super) fn values(nets: &[Net], rows: &Rows) -> Tensor {
-    let parts = nets.chunks(rows.nets_per_batch()).map(|nets| Batch::new(nets, rows).predict());
-    Tensor::cat(&parts.chain([rows.device.zeros(&[0, rows.count() as i64])]).collect_vec(), 0)
+    let parts: Vec<_> = nets.par_chunks(rows.nets_per_batch()).map(|nets| Batch::new(nets, rows).predict()).collect();
+    if parts.is_empty() { rows.device.zeros(&[0, rows.count() as i64]) } else { join(parts) }
 }
 
 pub(super) struct Batch<'a> {
@@ -132,7 +133,8 @@ impl<'a> Batch<'a> {
         for (layer, input) in layers.iter().zip(&inputs).rev() {
             let terms = below.map_or_else(|| input.shallow_clone(), |below| multiply(layer, input, &below));
             let blocks = layer.runs.iter().map(|run| run.blocks).sum();
-            let sum = self.rows.device.zeros(&[blocks, self.rows.count() as i64]).index_add_(0, &layer.block_of_term, &terms);
+            let sum =
+                self.rows.device.zeros(&[blocks, self.rows.count() as i64]).index_add_(0, &layer.block_of_term, &terms);
             below = (sums.len() + 1 < layers.len()).then(|| activate(layer, &sum, numbers, &mut block_logs));
             sums.push(sum);
         }

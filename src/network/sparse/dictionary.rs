@@ -52,7 +52,8 @@ impl Dictionary {
         let values = values(&nets, rows);
         let sizes = values.square().mean_dim(1, true, Kind::Double).sqrt();
         let usable = to_host::<f64>(&sizes).into_iter().enumerate().filter(|(_, size)| (1e-100..1e100).contains(size));
-        let (kept, atoms): (Vec<_>, Vec<_>) = usable.map(|(k, size)| (k, nets[k].terms.remove(0) * size.recip())).unzip();
+        let (kept, atoms): (Vec<_>, Vec<_>) =
+            usable.map(|(k, size)| (k, nets[k].terms.remove(0) * size.recip())).unzip();
         let values = (values / sizes).index_select(0, &rows.device.indices(kept));
         let costs = rows.device.values(&atoms.iter().map(Term::cost).collect_vec());
         Self { atoms, squares: values.square(), values, costs }
@@ -97,7 +98,14 @@ impl Dictionary {
     }
 
     /// `responses` is `[sites, rows]`, `basis` `[width, rows]`, and `residuals` `[1, rows]`.
-    fn best(&self, sites: &[Site], responses: &Tensor, basis: &Tensor, residuals: &Tensor, discounts: &Tensor) -> Vec<Attachment> {
+    fn best(
+        &self,
+        sites: &[Site],
+        responses: &Tensor,
+        basis: &Tensor,
+        residuals: &Tensor,
+        discounts: &Tensor,
+    ) -> Vec<Attachment> {
         let directions = Tensor::cat(&[residuals, basis], 0);
         let overlaps = (responses.unsqueeze(1) * directions).matmul(&self.values.tr()); // [sites, 1 + width, atoms]
         let along = overlaps.select(1, 0);

@@ -51,7 +51,8 @@ impl Term {
             Node::Sum(terms) => terms.iter().map(of).sum::<Option<_>>()?,
             Node::Product(factors) => factors.iter().map(of).product::<Option<_>>()?,
             Node::Power([base, exponent]) => match exponent.as_number() {
-                Some(number) => of(base)?.raised(Exponent { value: number.value(), is_trained: matches!(number, Number::Decimal(_)) }),
+                Some(number) => of(base)?
+                    .raised(Exponent { value: number.value(), is_trained: matches!(number, Number::Decimal(_)) }),
                 None => (of(exponent)? * of(&base.call(Function::Log))?).apply(Activation::Exp),
             },
             Node::Call(function, [argument]) => {
@@ -71,7 +72,8 @@ impl Term {
 
     fn extract(&self, units: &[f64], is_signed: &[bool]) -> Expr {
         let powers = self.powers.iter().map(|power| power.extract(units[power.column], is_signed[power.column]));
-        let factors = self.factors.iter().map(|factor| factor.block.extract(units, is_signed).pow(factor.exponent.number()));
+        let factors =
+            self.factors.iter().map(|factor| factor.block.extract(units, is_signed).pow(factor.exponent.number()));
         [self.weight.into()].into_iter().chain(powers).chain(factors).product()
     }
 }

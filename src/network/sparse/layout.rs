@@ -111,7 +111,13 @@ impl<'a> Records<'a> {
     fn of(nets: &'a [Net]) -> Self {
         let mut records = Self::default();
         for net in nets {
-            let root = BlockRecord { depth: 0, activation: net.activation, exponent: Exponent::fixed(1.0), parent: 0, trained: None };
+            let root = BlockRecord {
+                depth: 0,
+                activation: net.activation,
+                exponent: Exponent::fixed(1.0),
+                parent: 0,
+                trained: None,
+            };
             records.numbers.push(Vec::with_capacity(16));
             records.blocks.push(root);
             records.walk(net, records.blocks.len() - 1);
@@ -130,7 +136,13 @@ impl<'a> Records<'a> {
             for factor in &term.factors {
                 let (activation, exponent) = (factor.block.activation, factor.exponent);
                 let trained = exponent.is_trained.then(|| self.number(exponent.value, true));
-                self.blocks.push(BlockRecord { depth: depth + 1, activation, exponent, parent: self.terms.len(), trained });
+                self.blocks.push(BlockRecord {
+                    depth: depth + 1,
+                    activation,
+                    exponent,
+                    parent: self.terms.len(),
+                    trained,
+                });
             }
             self.terms.push(TermRecord { depth, block: id, weight, powers: &term.powers, factors: factors.clone() });
             term.factors.iter().zip(factors).for_each(|(factor, id)| self.walk(&factor.block, id));

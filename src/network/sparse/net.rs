@@ -290,7 +290,9 @@ impl Block {
 
     /// Fixes every exponent at the nearest multiple of `step`.
     pub fn fix_exponents(&mut self, step: f64) {
-        self.for_each_term(&mut |term| term.exponents_mut().for_each(|e| *e = Exponent::fixed((e.value / step).round() * step)));
+        self.for_each_term(&mut |term| {
+            term.exponents_mut().for_each(|e| *e = Exponent::fixed((e.value / step).round() * step))
+        });
     }
 
     pub fn trained_exponents(&self) -> usize {

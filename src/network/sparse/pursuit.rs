@@ -53,7 +53,8 @@ impl Dictionary {
                 along.square().g_div_(&unexplained).argmax(1, false)
             };
             let side = pick.floor_divide_scalar(atoms).view([-1, 1, 1]).expand([-1, 1, length], false);
-            let candidate = sides.gather(1, &side, false) * self.values.index_select(0, &pick.remainder(atoms)).unsqueeze(1);
+            let candidate =
+                sides.gather(1, &side, false) * self.values.index_select(0, &pick.remainder(atoms)).unsqueeze(1);
             let known = basis.narrow(1, 0, step);
             let project_out = |vector: &Tensor| vector - vector.bmm(&known.transpose(1, 2)).bmm(&known);
             let new = project_out(&project_out(&candidate)); // once leaves too much rounding error
@@ -83,7 +84,12 @@ impl Dictionary {
 }
 
 /// Cuts a pursuit off where the dictionary had nothing new left.
-fn independent_part(mut picks: Vec<(usize, usize)>, triangle: DMatrix<f64>, shares: &[f64], loss: f64) -> Option<Pursuit> {
+fn independent_part(
+    mut picks: Vec<(usize, usize)>,
+    triangle: DMatrix<f64>,
+    shares: &[f64],
+    loss: f64,
+) -> Option<Pursuit> {
     let is_new = |&k: &usize| triangle[(k, k)].powi(2) > 1e-6 * LEAST_NEW * triangle.column(k).norm_squared();
     let count = (0..picks.len()).take_while(is_new).count();
     picks.truncate(count);

@@ -30,14 +30,20 @@ fn net(text: &str) -> Net {
 }
 
 fn nets() -> impl Strategy<Value = Net> {
-    let exponent = (proptest::sample::select(&[-2.0, -1.0, -0.5, 0.5, 1.0, 1.0, 2.0, 3.0]), any::<bool>()).prop_map(|(value, is_trained)| Exponent { value, is_trained });
-    let power = (0..VARIABLES, exponent.clone()).prop_map(|(column, exponent)| Term::from(Power::new(column, exponent)));
-    let monomial = (0.3..1.5, proptest::collection::vec(power, 0..3)).prop_map(|(weight, powers): (f64, _)| powers.into_iter().product::<Term>() * weight);
+    let exponent = (proptest::sample::select(&[-2.0, -1.0, -0.5, 0.5, 1.0, 1.0, 2.0, 3.0]), any::<bool>())
+        .prop_map(|(value, is_trained)| Exponent { value, is_trained });
+    let power =
+        (0..VARIABLES, exponent.clone()).prop_map(|(column, exponent)| Term::from(Power::new(column, exponent)));
+    let monomial = (0.3..1.5, proptest::collection::vec(power, 0..3))
+        .prop_map(|(weight, powers): (f64, _)| powers.into_iter().product::<Term>() * weight);
     let term = monomial.clone().prop_recursive(3, 12, 3, move |inner| {
         let activation = proptest::sample::select(Activation::iter().collect_vec());
         let terms = proptest::collection::vec(inner, 1..3);
-        let factor = (activation, terms, exponent.clone()).prop_map(|(activation, terms, exponent)| Term::from(Factor { block: Block { activation, terms }, exponent }));
-        (monomial.clone(), proptest::collection::vec(factor, 1..4)).prop_map(|(monomial, factors)| monomial * factors.into_iter().product::<Term>())
+        let factor = (activation, terms, exponent.clone()).prop_map(|(activation, terms, exponent)| {
+            Term::from(Factor { block: Block { activation, terms }, exponent })
+        });
+        (monomial.clone(), proptest::collection::vec(factor, 1..4))
+            .prop_map(|(monomial, factors)| monomial * factors.into_iter().product::<Term>())
     });
     proptest::collection::vec(term, 1..3).prop_map(Net::sum)
 }
@@ -64,7 +70,12 @@ fn a_net_without_values_does_not_disturb_its_batch() {
 fn growth_points_at_the_missing_factor() {
     let (_, rows) = table("x*(1 + 0.01*z**2)");
     let atoms = ["y", "z", "z**2", "x*y"].map(|text| net(text).terms.remove(0)).into();
-    let found = Dictionary::new(atoms, &rows).attachments(&[net("x")], &[vec![Site::TimesTerm(0), Site::PlusSum(0)]], 0.0, &rows);
+    let found = Dictionary::new(atoms, &rows).attachments(
+        &[net("x")],
+        &[vec![Site::TimesTerm(0), Site::PlusSum(0)]],
+        0.0,
+        &rows,
+    );
     let best = found[0].iter().max_by(|a, b| a.merit.total_cmp(&b.merit)).unwrap();
     assert_eq!((best.site, best.atom), (Site::TimesTerm(0), 2));
 }

@@ -51,7 +51,8 @@ impl Term {
                     if term.is_constant() {
                         dissolved.weight *= term.weight.min(LARGEST_LOGARITHM).exp();
                     } else if let Some(log) = take_only_block(&mut term, Activation::Log) {
-                        dissolved = dissolved * Term::from(Block::sum(log.terms)).raised(Exponent::trained(term.weight));
+                        dissolved =
+                            dissolved * Term::from(Block::sum(log.terms)).raised(Exponent::trained(term.weight));
                     } else {
                         logarithm.push(term);
                     }

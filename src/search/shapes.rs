@@ -1,0 +1,66 @@
+//! The functions of one argument that laws are made of.
+
+use super::palette::Palette;
+use super::power_law::PowerLaw;
+use crate::network::sparse::Activation::*;
+use crate::network::sparse::{Exponent, Net, Term};
+
+/// How often a shape is tried as a factor, how often as a divisor, and the shape of `u`.
+type Shape = (f64, f64, fn(Term) -> Term);
+
+const SHAPES: &[Shape] = &[
+    // Waves
+    (4.0, 0.7, |u| u.apply(Sin)),
+    (4.0, 0.3, |u| u.apply(Cos)),
+    (0.8, 0.5, |u| u.apply(Sin).pow(2.0)),
+    (1.0, 0.0, |u| (u.clone().apply(Sin) * u.pow(-1.0)).pow(2.0)),
+    // Decays and peaks
+    (3.0, 0.3, |u| (u * -1.0).apply(Exp)),
+    (1.5, 0.0, |u| (u.pow(2.0) * -0.5).apply(Exp)),
+    (0.8, 0.0, |u| (u.raised(Exponent::trained(1.5)) * -1.0).apply(Exp)),
+    (0.2, 0.6, |u| u.apply(Cosh)),
+    // Onsets and saturations
+    (0.7, 1.5, |u| u.apply(Expm1)),
+    (1.8, 1.0, |u| (u * -1.0).apply(Expm1) * -1.0),
+    (0.5, 0.0, |u| (u.raised(Exponent::trained(2.0)) * -1.0).apply(Expm1) * -1.0),
+    (0.2, 0.7, |u| u.apply(Exp) + 1.0),
+    (1.5, 0.3, |u| u.apply(Tanh)),
+    (0.4, 0.0, |u| u.apply(Atan)),
+    (0.4, 0.0, |u| (u * 0.3).apply(Asin)),
+    (0.7, 0.3, |u| u.apply(Log)),
+    (1.2, 0.3, |u| u.apply(Log1p)),
+    // Corrections that start from one
+    (1.0, 2.0, |u| u + 1.0),
+    (0.4, 0.6, |u| u * -0.3 + 1.0),
+    (0.4, 0.8, |u| u.pow(2.0) + 1.0),
+    (0.5, 0.5, |u| (u + 1.0).pow(0.5)),
+    (0.5, 0.5, |u| (u.pow(2.0) + 1.0).pow(0.5)),
+    (0.3, 0.3, |u| (u.pow(2.0) * -0.2 + 1.0).pow(0.5)),
+    (0.0, 0.6, |u| u.raised(Exponent::trained(2.0)) + 1.0),
+    (0.0, 0.6, |u| u.raised(Exponent::trained(-2.0)) + 1.0),
+    (0.0, 0.8, |u| (u.raised(Exponent::trained(1.5)) + 1.0).raised(Exponent::trained(0.7))),
+    (0.5, 0.0, |u| u.clone().apply(Tanh) * u.pow(-1.0)),
+    (0.6, 0.3, |u| (u.clone() * -1.0).apply(Expm1) * u.pow(-1.0) * -1.0),
+    (0.0, 0.5, |u| u.clone().apply(Expm1) * u.pow(-1.0)),
+];
+
+impl Palette<'_> {
+    /// A random function of `u`.
+    pub fn shape(&mut self, u: Term) -> Term {
+        let &(above, below, shape) = self.chance.weighted(SHAPES, |(above, below, _)| above + below);
+        shape(u).pow(if self.chance.happens(above / (above + below)) { 1.0 } else { -1.0 })
+    }
+
+    /// Every shape of one argument that `known` has found, times a free product of powers. A series
+    /// gives the argument away, but no small step leads from it to the function that it stands for.
+    pub fn sweep(&mut self, known: &Net, power_law: &PowerLaw) -> Vec<Net> {
+        let Some(root) = (0..4).find_map(|_| self.root_in(known).filter(|root| !root.is_constant())) else {
+            return Vec::new();
+        };
+        let u = root.with_weight(self.chance.magnitude(0.4, 2.0)).pow(self.chance.pick(&[1.0, 1.0, 0.5]));
+        let forms = SHAPES.iter().flat_map(|&(above, below, shape)| [(above, 1.0, shape), (below, -1.0, shape)]);
+        let factors =
+            forms.filter(|&(weight, ..)| weight > 0.0).map(|(_, exponent, shape)| shape(u.clone()).pow(exponent));
+        factors.map(|factor| Net::from(power_law.product.clone() * factor)).collect()
+    }
+}

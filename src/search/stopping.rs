@@ -1,0 +1,65 @@
+//! When a search ends, judged by work and not by the clock.
+
+use super::judge::Judge;
+use super::pool::MAX_COST;
+use crate::monitor::Stop;
+
+/// An exact net within this multiple of the usual cost is taken to be the law.
+pub const SHORT: f64 = 1.3;
+/// A longer one may be a series for the law, so the search goes on for one of this share of its cost.
+const SHORTER: f64 = 0.8;
+/// A description must shrink by this many nats to count as progress.
+const PROGRESS: f64 = 3.0;
+// The work that may pass without progress, tuned on textbook laws with and without noise. The first
+// two grow with the best net's cost, since a long net is the likelier to be a look-alike.
+const PATIENCE_WHEN_EXACT: f64 = 3e6;
+const PATIENCE_AT_NOISE_FLOOR: (f64, f64, f64) = (30e6, 3e6, 100e6);
+const PATIENCE_WITH_STRUCTURE: f64 = 400e6;
+/// A table of fewer rows supports fewer equations, and gets less patience.
+const FEW_ROWS: f64 = 50.0;
+
+/// Few laws in this many columns cost more.
+pub fn usual_cost(columns: usize) -> f64 {
+    7.0 + 3.0 * columns as f64
+}
+
+pub struct Patience {
+    /// The work since the last progress.
+    idle_work: f64,
+    /// Only an exact net of at most this cost is news.
+    pub goal_cost: f64,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self { idle_work: 0.0, goal_cost: MAX_COST }
+    }
+}
+
+impl Patience {
+    /// Records a wave that took `work` and shortened the best description by `gain` nats.
+    pub fn record(&mut self, work: usize, gain: f64) {
+        self.idle_work = if gain > PROGRESS { 0.0 } else { self.idle_work + work as f64 };
+    }
+
+    /// A net that is exact on an expedition's few rows, but not on all, must not end every later one.
+    pub fn raise_goal(&mut self, solved_at: f64) {
+        self.goal_cost = self.goal_cost.min(solved_at - 0.25);
+    }
+
+    pub fn verdict(&mut self, judge: &Judge) -> Option<Stop> {
+        let best = &judge.best().net;
+        let excess = best.cost() / usual_cost(best.columns().len());
+        if judge.is_exact() {
+            self.goal_cost = self.goal_cost.min(SHORTER * best.cost());
+            return (excess < SHORT || self.idle_work > PATIENCE_WHEN_EXACT * excess.powi(3)).then_some(Stop::Exact);
+        }
+        let (usual, least, most) = PATIENCE_AT_NOISE_FLOOR;
+        let patience = if judge.is_at_noise_floor {
+            (usual * excess * excess).clamp(least, most)
+        } else {
+            PATIENCE_WITH_STRUCTURE
+        };
+        (self.idle_work > patience * (judge.sample().data.rows() as f64 / FEW_ROWS).min(1.0)).then_some(Stop::Stalled)
+    }
+}
