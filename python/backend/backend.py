@@ -13,7 +13,7 @@ if not _is_checkout and (spec := importlib.util.find_spec("torch")) and spec.ori
     os.environ.setdefault("LIBTORCH", str(Path(spec.origin).parent))
 
 
-def get_requires_for_build_wheel(config_settings: dict[str, Any] | None = None) -> list[str]:  # type: ignore[no-redef]
+def get_requires_for_build_wheel(config_settings: dict[str, Any] | None = None) -> list[str]:
     return [*maturin.get_requires_for_build_wheel(config_settings), *([] if _is_checkout else ["torch==2.11.0"])]
 
 

@@ -51,6 +51,9 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         The chosen equation's fitted constants, with their standard errors and units.
     """
 
+    models_: list[Model]
+    _is_flat: bool
+
     def __init__(
         self,
         *,
@@ -114,7 +117,6 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
                 search.with_options(guess=search.options["guess"] + model.guesses(search.names))
                 for search, model in zip(searches, self.models_, strict=True)
             ]
-        self.models_: list[Model]
         self.models_, signal = run_all(searches, self.n_searches, self.n_jobs)
         self._is_flat = np.asarray(y).ndim == 1
         if signal:
@@ -204,15 +206,14 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     def _each(self, values: Iterable[T]) -> T | list[T]:
         return next(iter(values)) if self._is_flat else list(values)
 
-    def _searches(self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None, *, reset: bool) -> list[Search]:
+    def _searches(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, *, reset: bool) -> list[Search]:
         """One for each target. The library checks that all values are finite."""
         checks = {"dtype": np.float64, "ensure_all_finite": False, "multi_output": True, "y_numeric": True}
         x, values = validate_data(self, X, y, reset=reset, **checks)
         values = np.asarray(values, dtype=np.float64).reshape(len(x), -1)
-        if weights is not None:
-            weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
-            if weights.ndim != 1:
-                raise ValueError("sample_weight must have one number for each row")
+        weights = None if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+        if weights is not None and weights.ndim != 1:
+            raise ValueError("sample_weight must have one number for each row")
         names = list(getattr(self, "feature_names_in_", _positional_names(x.shape[1])))
         targets = _target_names(y, values.shape[1])
         options = self._options()

@@ -27,7 +27,7 @@ const NATS_PER_WAVE: f64 = 3.0;
 /// An equation within this many nats of the chosen one, at odds better than 1 to 20, is a rival.
 const RIVAL_NATS: f64 = 3.0;
 /// So is one that fits within that many nats, and has at most this many nodes more.
-const RIVAL_NODES: usize = 2;
+const RIVAL_NODES: usize = 3;
 const MOST_RIVALS: usize = 3;
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;

@@ -112,9 +112,9 @@ impl<'a> Expedition<'a> {
 
     fn train_starters(&mut self, power_law: Option<&PowerLaw>) {
         let line = self.palette.columns.iter().map(|&column| Term::column(column) * 0.01).chain([1.0.into()]);
-        let mut starters = vec![Term::constant(1.0).into(), Net::sum(line)];
+        let mut starters = vec![Term::constant(1.0).into()];
         starters.extend(power_law.map(|law| Net::from(law.product.clone())));
-        self.pool.follow(self.plan.inherited.drain(..), f64::INFINITY);
+        self.pool.follow(self.plan.inherited.drain(..).chain([Net::sum(line)]), f64::INFINITY);
         self.train(starters);
         self.train(Vec::new());
     }

@@ -2,7 +2,7 @@
 
 use super::judge::Judge;
 use super::seeds::Recipe::{self, *};
-use super::stopping::usual_cost;
+use super::stopping::{short_enough, usual_cost};
 use crate::data::Dataset;
 use crate::network::sparse::Net;
 use crate::noise::Scale;
@@ -89,7 +89,7 @@ impl Briefing<'_> {
             cap: (CAPS[number.saturating_sub(1) % CAPS.len()] * usual).min(detour).min(*goal_cost),
             longest: LONGEST * usual.min(HIGHEST_CAP / 2.0),
             exact_variance: teacher.map_or_else(|| sample.exact_variance(scale), |teacher| teacher.uncertainty()),
-            goal_cost: if teacher.is_some() { 0.0 } else { goal_cost.min(super::stopping::SHORT * usual) },
+            goal_cost: if teacher.is_some() { 0.0 } else { goal_cost.min(short_enough(judge) * usual) },
             inherited: if builds_on_others { known.clone() } else { Vec::new() },
             known,
         }

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::network::sparse::Activation::*;
-use crate::network::sparse::{Block, Exponent, Net, Term};
+use crate::network::sparse::{Block, Exponent, Net, Power, Term};
 
 /// The net with its trained exponents fixed: all at whole numbers, all at halves, and only those
 /// that are already close to a half.
@@ -57,6 +57,8 @@ fn simpler_terms(term: &Term) -> Vec<Term> {
     for k in 0..term.powers.len() {
         edit(&|term| _ = term.powers.remove(k));
         edit(&|term| fix(&mut term.powers[k].exponent));
+        // Over a narrow range, any power of a column passes for the column itself.
+        edit(&|term| term.powers[k] = Power::new(term.powers[k].column, Exponent::fixed(1.0)));
     }
     for k in 0..term.factors.len() {
         edit(&|term| _ = term.factors.remove(k));

@@ -4,8 +4,10 @@ use super::judge::Judge;
 use super::pool::MAX_COST;
 use crate::monitor::Stop;
 
-/// An exact net within this multiple of the usual cost is taken to be the law.
-pub const SHORT: f64 = 1.3;
+/// An exact net within this multiple of the usual cost is taken to be the law. Where the target has
+/// few digits, a short series can be exact too, and the second applies.
+const SHORT: (f64, f64) = (1.3, 0.6);
+const FULL_PRECISION: f64 = 1e-20;
 /// A longer one may be a series for the law, so the search goes on for one of this share of its cost.
 const SHORTER: f64 = 0.8;
 /// A description must shrink by this many nats to count as progress.
@@ -21,6 +23,11 @@ const FEW_ROWS: f64 = 50.0;
 /// Few laws in this many columns cost more.
 pub fn usual_cost(columns: usize) -> f64 {
     7.0 + 3.0 * columns as f64
+}
+
+/// The multiple of the usual cost under which an exact net ends the search.
+pub fn short_enough(judge: &Judge) -> f64 {
+    if judge.exact_variance < FULL_PRECISION { SHORT.0 } else { SHORT.1 }
 }
 
 pub struct Patience {
@@ -52,7 +59,8 @@ impl Patience {
         let excess = best.cost() / usual_cost(best.columns().len());
         if judge.is_exact() {
             self.goal_cost = self.goal_cost.min(SHORTER * best.cost());
-            return (excess < SHORT || self.idle_work > PATIENCE_WHEN_EXACT * excess.powi(3)).then_some(Stop::Exact);
+            return (excess < short_enough(judge) || self.idle_work > PATIENCE_WHEN_EXACT * excess.powi(3))
+                .then_some(Stop::Exact);
         }
         let (usual, least, most) = PATIENCE_AT_NOISE_FLOOR;
         let patience = if judge.is_at_noise_floor {

@@ -18,9 +18,10 @@ impl Trainee {
         Self { net, damping: 1e-2 }
     }
 
-    /// A net that is near its minimum already.
+    /// A net that is near its minimum already. Only so little damping separates a column far from
+    /// zero from the constant, and if it is too little, that costs one step.
     pub fn warm(net: Net) -> Self {
-        Self { net, damping: 1e-6 }
+        Self { net, damping: 1e-11 }
     }
 }
 
