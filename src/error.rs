@@ -36,6 +36,8 @@ pub enum Error {
     NoInputs,
     #[error("column `{column}` holds text, such as `{text}`, where numbers are needed")]
     TextColumn { column: String, text: String },
+    #[error("the last column is taken as the target, but `{0}` holds text; name the target with --target")]
+    TextTarget(String),
     #[error("row {row} has the weight or sigma {value}; a weight must not be negative, and a sigma must be positive")]
     BadWeight { row: usize, value: f64 },
     #[error("all the weights are zero")]

@@ -25,6 +25,8 @@ const MOST_HELD_OUT: usize = 2_000;
 /// The shares of the time limit by which the search stops looking, and has ranked what it found.
 const SEARCH_SHARE: f64 = 0.9;
 const RANKING_SHARE: f64 = 0.94;
+/// What the last fit and the scores take on all the rows, on one Zen 3 core.
+const SECONDS_PER_ROW: f64 = 1e-6;
 
 /// Finds the equation behind the data.
 ///
@@ -37,7 +39,9 @@ pub fn fit(data: &Dataset, options: &Options) -> Result<Model, Error> {
 pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Result<Model, Error> {
     options.check()?;
     let start = Instant::now();
-    let deadline = |share: f64| Deadline { monitor, end: start + Duration::from_secs_f64(share * options.seconds) };
+    let reserve = (SECONDS_PER_ROW * data.rows() as f64).min(options.seconds / 2.0);
+    let deadline =
+        |share: f64| Deadline { monitor, end: start + Duration::from_secs_f64(share * (options.seconds - reserve)) };
     let (allowed, units, device) =
         (Allowed::new(options)?, Units::new(&options.unit, data)?, Device::new(options.device)?);
     let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
@@ -52,6 +56,7 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     let (held_out, seen) = rows.split_at(held_out);
     let model = thread_pool(options.threads)?.install(|| {
         let [deadline, last_deadline, end] = [SEARCH_SHARE, RANKING_SHARE, 1.0].map(deadline);
+        let end = Deadline { end: end.end + Duration::from_secs_f64(reserve / 2.0), ..end };
         let mut task =
             Task { data: data.select(seen), options, allowed: &allowed, device, guesses, deadline, last_deadline };
         let finisher = |scale| Finisher::new(data, options, &allowed, units.as_ref(), (held_out, seen), scale, end);

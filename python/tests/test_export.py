@@ -30,7 +30,9 @@ def test_python_and_sympy_compute_the_prediction(names):
 
 def test_latex_computes_the_prediction():
     fitted, X = fitted_form(("a", "b"))
-    equation = parse_latex(fitted.latex(), backend="antlr")
+    # sympy's parser knows neither sized bars nor a thin space for multiplication.
+    text = fitted.latex().replace(r"\left|", "|").replace(r"\right|", "|").replace(r"\,", r"\cdot")
+    equation = parse_latex(text, backend="antlr")
     values = [float(equation.rhs.subs({"a": a, "b": b, "pi": sympy.pi})) for a, b in X.to_numpy()]
     np.testing.assert_allclose(values, fitted.predict(X))
 

@@ -11,6 +11,8 @@ const DECIMAL: f64 = 0.6;
 const DIGIT: f64 = 0.02;
 const VARIABLE: f64 = 0.1;
 const MINUS: f64 = 0.01;
+/// Lets two roots become one even where that puts a bracket under it.
+const ROOT: f64 = 0.7;
 /// Keeps a polynomial from turning into Horner's nest.
 const BRACKET: f64 = 1.5;
 /// `x**2` reads as one thing with a mark on it.
@@ -25,6 +27,10 @@ const LARGE_PHASE: f64 = 1.5;
 const NESTED_RECIPROCAL: f64 = 0.5;
 /// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
 const DIMENSIONLESS_ROOT: f64 = -2.5;
+/// Beside such a root, another bracket is written without units too.
+const ALIKE_BRACKETS: f64 = -2.8;
+/// Nobody writes `1/sqrt(a/b)`.
+const FRACTION_UNDER_BAR: f64 = 2.5;
 
 /// Remembers the parts that it has seen, so that shared ones are priced once.
 #[derive(Default)]
@@ -39,7 +45,9 @@ impl Costs {
         if let Some(&extra) = self.0.get(expr) {
             return extra;
         }
-        let extra = own_extra(expr) + expr.node().operands().iter().map(|operand| self.extra(operand)).sum::<f64>();
+        let root = if expr.split_exponent().1.abs() == Number::HALF { ROOT } else { 0.0 };
+        let extra =
+            root + own_extra(expr) + expr.node().operands().iter().map(|operand| self.extra(operand)).sum::<f64>();
         self.0.insert(expr.clone(), extra);
         extra
     }
@@ -51,8 +59,14 @@ fn own_extra(expr: &Expr) -> f64 {
         (Node::Number(number), _) => MINUS * f64::from(number.is_negative()) + writing(*number),
         (Node::Variable(_), _) => VARIABLE,
         (Node::Product(factors), _) => {
-            BRACKET * factors.iter().filter(|factor| factor.terms().len() > 1).count() as f64
+            let brackets = factors.iter().filter(|factor| factor.terms().len() > 1).count();
+            let dimensionless =
+                factors.iter().map(Expr::split_exponent).filter(|(base, _)| is_one_plus_ratio(base.terms()));
+            let roots = dimensionless.map(|(_, exponent)| exponent.abs() == Number::HALF).collect::<Vec<_>>();
+            let are_alike = roots.contains(&true) && roots.contains(&false);
+            BRACKET * brackets as f64 + if are_alike { ALIKE_BRACKETS } else { 0.0 }
         }
+        (_, Node::Product(_)) if exponent.is_negative() && divides(base) => FRACTION_UNDER_BAR,
         (_, Node::Variable(_)) if exponent.as_integer().is_some_and(|whole| whole != -1) => PLAIN_POWER,
         (_, Node::Sum(terms)) if exponent.abs() == Number::HALF && is_one_plus_ratio(terms) => DIMENSIONLESS_ROOT,
         (_, Node::Sum(_)) if exponent.as_integer().is_some_and(|whole| whole > 1) => POWER_OF_BRACKET,
@@ -74,13 +88,15 @@ fn has_large_phase(argument: &Expr) -> bool {
     matches!(argument.terms()[0].as_number(), Some(Number::Decimal(phase)) if phase.0.abs() > FRAC_PI_2)
 }
 
+fn divides(term: &Expr) -> bool {
+    term.factors().iter().any(|factor| factor.split_exponent().1.is_negative())
+}
+
 fn is_reciprocal(term: &Expr) -> bool {
     let (coefficient, factors) = term.split_coefficient();
-    let divides = factors.iter().any(|factor| factor.split_exponent().1.is_negative());
-    divides && (factors.len() == 1 || !coefficient.is_negative())
+    divides(term) && (factors.len() == 1 || !coefficient.is_negative())
 }
 
 fn is_one_plus_ratio(terms: &[Expr]) -> bool {
-    let divides = |term: &Expr| term.factors().iter().any(|factor| factor.split_exponent().1.is_negative());
     terms[0].as_number() == Some(Number::ONE) && terms.iter().any(divides)
 }

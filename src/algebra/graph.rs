@@ -21,7 +21,7 @@ const PATIENCE: usize = 3;
 /// Nodes that the rules may add.
 const MOST_NEW_NODES: usize = 4_000;
 /// The forms of one class that are rewritten in an iteration, cheapest first.
-const BEAM: usize = 4;
+const BEAM: usize = 6;
 /// Rules are quadratic or worse in a node's operands, and gain little on a very wide one.
 const WIDEST_REWRITTEN: usize = 40;
 
@@ -124,6 +124,11 @@ impl Graph {
     fn equate(&mut self, class: Id, expr: &Expr) {
         let other = self.add(expr);
         self.egraph.union(class, other);
+        // A form may be cheap as a whole though its parts have cheaper forms of their own.
+        let cost = self.egraph.analysis.0.of(expr);
+        if cost < self.egraph[class].data.cost {
+            self.egraph.set_analysis_data(class, Form { expr: expr.clone(), cost });
+        }
     }
 
     /// The cheapest forms of a class that have not been rewritten, after those of their operands.

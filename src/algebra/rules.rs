@@ -55,6 +55,7 @@ const IDENTITIES: &[(&str, &str, &str, Guard)] = &[
     ("cos-of-sum", "s + k*cos(a)*cos(b) - k*sin(a)*sin(b)", "s + k*cos(a + b)", Always),
     ("cos-of-difference", "s + k*cos(a)*cos(b) + k*sin(a)*sin(b)", "s + k*cos(a - b)", Always),
     ("acos", "s + k*asin(a)", "s + k*pi/2 - k*acos(a)", Always),
+    ("asin", "s + k*acos(a)", "s + k*pi/2 - k*asin(a)", Always),
     ("abs-of-positive", "Abs(a)", "a", NeverNegative("a")),
     ("abs-of-negative", "Abs(a)", "-a", NeverPositive("a")),
     ("abs-to-even-power", "Abs(a)**n", "a**n", Even("n")),

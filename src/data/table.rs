@@ -208,6 +208,9 @@ impl Table {
             .filter(|index| !unwanted.contains(index) && !is_blank(&self.columns[*index]))
             .collect_vec();
         let target = find(&selection.target)?.or(free.last().copied()).ok_or(Error::NoInputs)?;
+        if selection.target.is_none() && self.columns[target].is_text() {
+            return Err(Error::TextTarget(self.columns[target].name.clone()));
+        }
         free.retain(|&index| index != target && (wanted.is_empty() || wanted.contains(&index)));
         let mut notes = std::mem::take(&mut self.notes);
         free.retain(|&index| {
