@@ -25,8 +25,11 @@ const MOST_HELD_OUT: usize = 2_000;
 /// The shares of the time limit by which the search stops looking, and has ranked what it found.
 const SEARCH_SHARE: f64 = 0.9;
 const RANKING_SHARE: f64 = 0.94;
-/// What the last fit and the scores take on all the rows, on one Zen 3 core.
+/// The share of the time limit that a fit gets even if reading the table took all of it.
+const LEAST_SHARE: f64 = 0.25;
+/// What finishing takes on one Zen 3 core: for each row of the table, and each cell of the sample.
 const SECONDS_PER_ROW: f64 = 1e-6;
+const SECONDS_PER_CELL: f64 = 6e-8;
 
 /// Finds the equation behind the data.
 ///
@@ -39,9 +42,7 @@ pub fn fit(data: &Dataset, options: &Options) -> Result<Model, Error> {
 pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Result<Model, Error> {
     options.check()?;
     let start = Instant::now();
-    let reserve = (SECONDS_PER_ROW * data.rows() as f64).min(options.seconds / 2.0);
-    let deadline =
-        |share: f64| Deadline { monitor, end: start + Duration::from_secs_f64(share * (options.seconds - reserve)) };
+    let [deadline, last_deadline, end] = deadlines(data, options, monitor);
     let (allowed, units, device) =
         (Allowed::new(options)?, Units::new(&options.unit, data)?, Device::new(options.device)?);
     let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
@@ -55,8 +56,6 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     let rows = Chance::new(options.seed, 0).indices(data.rows(), held_out + SEARCH_ROWS);
     let (held_out, seen) = rows.split_at(held_out);
     let model = thread_pool(options.threads)?.install(|| {
-        let [deadline, last_deadline, end] = [SEARCH_SHARE, RANKING_SHARE, 1.0].map(deadline);
-        let end = Deadline { end: end.end + Duration::from_secs_f64(reserve / 2.0), ..end };
         let mut task =
             Task { data: data.select(seen), options, allowed: &allowed, device, guesses, deadline, last_deadline };
         let finisher = |scale| Finisher::new(data, options, &allowed, units.as_ref(), (held_out, seen), scale, end);
@@ -75,6 +74,18 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
         finisher(outcome.scale).model(&outcome)
     })?;
     Ok(model.with_effort(rows_used, start.elapsed().as_secs_f64(), monitor.nets()))
+}
+
+/// When the search stops looking, when it has ranked what it found, and when rounding ends.
+fn deadlines<'a>(data: &Dataset, options: &Options, monitor: &'a Monitor) -> [Deadline<'a>; 3] {
+    let seconds = (options.seconds - monitor.seconds_spent_before()).max(LEAST_SHARE * options.seconds);
+    let sample_cells = data.rows().min(SEARCH_ROWS) * data.columns().len();
+    let reserve = (SECONDS_PER_ROW * data.rows() as f64 + SECONDS_PER_CELL * sample_cells as f64).min(seconds / 2.0);
+    let now = Instant::now();
+    [(SEARCH_SHARE, 0.0), (RANKING_SHARE, 0.0), (1.0, 0.4)].map(|(share, of_reserve)| Deadline {
+        monitor,
+        end: now + Duration::from_secs_f64(share * (seconds - reserve) + of_reserve * reserve),
+    })
 }
 
 /// One model from several fits of the same `data`, such as those of other seeds on other machines.

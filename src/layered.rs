@@ -72,8 +72,12 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
             break;
         }
     }
-    let finalists = found.into_iter().map(|tested| tested.expr).collect_vec();
-    let is_final = !refits || finalists.iter().any(|expr| expr.size() > LARGEST_REFITTED);
+    let is_final = !refits || found.first().is_some_and(|best| best.expr.size() > LARGEST_REFITTED);
+    let finalists = found
+        .into_iter()
+        .map(|tested| tested.expr)
+        .filter(|expr| is_final || expr.size() <= LARGEST_REFITTED)
+        .collect();
     Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final })
 }
 

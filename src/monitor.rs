@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,7 @@ pub struct Monitor {
     is_interrupted: AtomicBool,
     nets: AtomicU64,
     best: Mutex<Option<String>>,
+    spent_before: Duration,
 }
 
 impl Monitor {
@@ -47,6 +48,15 @@ impl Monitor {
     /// The best equation so far, with its constants cut short for display.
     pub fn best(&self) -> Option<String> {
         self.best.lock().ok()?.clone()
+    }
+
+    /// For a fit whose time limit has been running for this long already.
+    pub(crate) fn after(spent_before: Duration) -> Self {
+        Self { spent_before, ..Self::default() }
+    }
+
+    pub(crate) fn seconds_spent_before(&self) -> f64 {
+        self.spent_before.as_secs_f64()
     }
 
     pub(crate) fn count_nets(&self, count: usize) {

@@ -7,6 +7,7 @@ mod progress;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::Context;
 use clap::Parser;
@@ -14,7 +15,7 @@ use clap::Parser;
 use arguments::{Command, Fit, Format, Source};
 
 use crate::model::write_atomically;
-use crate::{Error, Language, Model, Stop, Table};
+use crate::{Error, Language, Model, Monitor, Stop, Table};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
@@ -65,12 +66,13 @@ fn execute(command: Command) -> anyhow::Result<u8> {
 }
 
 fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit) -> anyhow::Result<u8> {
+    let start = Instant::now();
     let earlier = resume.map(|path| load(&path, None)).transpose()?;
     options.check()?;
     output::check_paths(&source.table, &save.iter().chain(&report).map(PathBuf::as_path).collect::<Vec<_>>())?;
     let (data, notes) = read(&source)?.into_dataset(&selection)?;
     options.guess.extend(earlier.map(|earlier| earlier.guesses(data.names())).transpose()?.unwrap_or_default());
-    let monitor = progress::interrupted_by_ctrl_c();
+    let monitor = progress::interrupted_by_ctrl_c(Monitor::after(start.elapsed()));
     notes.iter().for_each(|note| tell("note", note));
     let model = progress::watch(&monitor, || crate::fit_monitored(&data, &options, &monitor))?;
     // Neither a full disk nor a closed pipe may lose the result.

@@ -10,9 +10,9 @@ use crate::Monitor;
 
 const TICK: Duration = Duration::from_millis(100);
 
-/// A monitor that the first Ctrl-C interrupts. The second ends the program.
-pub fn interrupted_by_ctrl_c() -> Arc<Monitor> {
-    let monitor = Arc::new(Monitor::default());
+/// Lets the first Ctrl-C interrupt the monitor. The second ends the program.
+pub fn interrupted_by_ctrl_c(monitor: Monitor) -> Arc<Monitor> {
+    let monitor = Arc::new(monitor);
     let handle = monitor.clone();
     // Without a handler, Ctrl-C simply ends the program.
     let _ = ctrlc::set_handler(move || {

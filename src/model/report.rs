@@ -69,7 +69,7 @@ impl Model {
         let front =
             Plot { points: self.front.iter().map(place).collect(), line: Vec::new(), marked: Some(place(chosen)) };
         figures.push(("log₁₀(1 − R²) against size; the ring marks the choice".to_owned(), front));
-        let diagonal = pairs(&grid(observed), &grid(observed));
+        let diagonal = <[f64; 2]>::from(range(observed)).map(|end| (end, end)).into();
         figures.push((
             format!("Predicted against observed {target}"),
             Plot { points: pairs(observed, &predicted), line: diagonal, marked: None },

@@ -1,20 +1,20 @@
 //! Turns what a search found into finished equations, and chooses one by description length.
 
+mod front;
+
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::equation::Scores;
-use super::{Columns, Constant, Equation, Input, Model, Quality, Run};
+use super::{Columns, Constant, Equation, Input, Model};
 use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up};
 use crate::allowed::Allowed;
-use crate::expr::{Expr, Function, Node, Tape};
+use crate::expr::{Expr, Function, Node, Number, Syntax, Tape};
 use crate::form::Solution;
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
 use crate::prudence::Prudence;
-use crate::residuals::Residuals;
 use crate::stats::{mean, median, to_digits};
 use crate::task::Outcome;
 use crate::units::Units;
@@ -24,11 +24,6 @@ use crate::{Dataset, Error, Options, Stop};
 const NATS_PER_NODE: f64 = 1.2;
 /// Further nats for a sine or cosine, whose frequency alone can thread a small table.
 const NATS_PER_WAVE: f64 = 3.0;
-/// An equation within this many nats of the chosen one, at odds better than 1 to 20, is a rival.
-const RIVAL_NATS: f64 = 3.0;
-/// So is one that fits within that many nats, and has at most this many nodes more.
-const RIVAL_NODES: usize = 3;
-const MOST_RIVALS: usize = 3;
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;
 /// Equations of the search's front that are finished beside its finalists.
@@ -161,15 +156,30 @@ impl<'a> Finisher<'a> {
 
     fn finish(&self, expr: &Expr, evidence: Evidence) -> Candidate {
         let fitted = tidy_up(expr, &self.ranges, evidence);
-        self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits))
+        self.shortened(&fitted, evidence)
     }
 
-    /// The equation with these rounded `values` for its constants.
+    /// With its constants rounded, and numbered in the order in which they are printed.
+    fn shortened(&self, fitted: &Fitted, evidence: Evidence) -> Candidate {
+        let values = evidence.shorten(fitted, self.options.max_digits);
+        let mut candidate = self.candidate(fitted, &values);
+        let text = candidate.expr.print(Syntax::Sympy, &vec![String::new(); self.ranges.len()]);
+        let place = |index: usize| text.find(&Number::decimal(values.get(index)?.abs()).to_string());
+        let ordered =
+            candidate.constants.drain(..).enumerate().sorted_by_key(|&(index, _)| place(index).unwrap_or(usize::MAX));
+        candidate.constants = ordered
+            .zip(1..)
+            .map(|((_, constant), number)| Constant { name: format!("c{number}"), ..constant })
+            .collect();
+        candidate
+    }
+
+    /// The equation with these rounded `values` for its constants, which are still to be named.
     fn candidate(&self, fitted: &Fitted, values: &[f64]) -> Candidate {
         let mut template = Template { values: values.to_vec(), ..fitted.template.clone() };
         let units = self.units.map(|units| units.assign(&mut template)).unwrap_or_default();
         let constant = |index: usize| Constant {
-            name: format!("c{}", index + 1),
+            name: String::new(),
             value: *fitted.template.values.get(index).unwrap_or(&template.values[index]),
             standard_error: Some(if index < values.len() { fitted.standard_error(index) } else { 0.0 })
                 .filter(|error| error.is_finite()),
@@ -184,61 +194,6 @@ impl<'a> Finisher<'a> {
         Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
     }
 
-    /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
-    fn assemble(
-        &self,
-        candidates: Vec<Candidate>,
-        stop: Stop,
-        refine: impl Fn(&Candidate) -> Option<(Equation, usize)>,
-    ) -> Option<Model> {
-        let mut scored = candidates
-            .into_iter()
-            .unique_by(|candidate| candidate.expr.clone())
-            .filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
-        let (equation, best) = scored.next()?;
-        let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
-        let (chosen, mut rivals) = (equation.expr.clone(), 0);
-        let mut kept = vec![(equation, best.misfit.variance)];
-        for (mut equation, candidate) in scored {
-            let differences = candidate.residuals.iter().zip(&best.residuals).map(|(a, b)| (a - b).powi(2));
-            let is_another = differences.sum::<f64>() > best.misfit.variance;
-            let lost_nats = self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / best.misfit.variance).ln();
-            let fits_as_well =
-                lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
-            equation.scores.is_rival =
-                is_another && (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
-            rivals += usize::from(equation.is_rival());
-            kept.extend(is_another.then_some((equation, candidate.misfit.variance)));
-        }
-        let is_beaten = |(equation, variance): &(Equation, f64)| {
-            let beats = |(other, other_variance): &(Equation, f64)| {
-                other.size() <= equation.size() && (other_variance < variance || other.r2() > equation.r2())
-            };
-            equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
-        };
-        let front = kept
-            .iter()
-            .filter(|entry| !is_beaten(entry))
-            .map(|(equation, _)| equation.clone())
-            .sorted_by_key(Equation::size)
-            .collect_vec();
-        let run = Run {
-            rows_used: self.data.rows(),
-            rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
-            outliers,
-            stop,
-            seconds: 0.0,
-            nets: 0,
-            options: self.options.clone(),
-        };
-        Some(Model {
-            chosen: front.iter().position(|equation| equation.expr == chosen)?,
-            front,
-            columns: self.columns.clone(),
-            run,
-        })
-    }
-
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
     fn on_all_rows(&self, best: &Candidate) -> Option<(Equation, usize)> {
         if self.sample.rows() == self.data.rows() {
@@ -251,25 +206,9 @@ impl<'a> Finisher<'a> {
             self.equation(best)
         } else {
             let fitted = evidence.fit(&best.expr);
-            self.equation(&self.candidate(&fitted, &evidence.shorten(&fitted, self.options.max_digits)))
+            self.equation(&self.shortened(&fitted, evidence))
         };
         Some((equation?, misfit.outliers.len()))
-    }
-
-    /// `None` if it has no finite value on some row.
-    fn equation(&self, Candidate { expr, constants, residuals, misfit, .. }: &Candidate) -> Option<Equation> {
-        let (r2, rmse) = score(expr, self.data)?;
-        // Twelve digits of a constant may be fewer than the table has.
-        let quality = if misfit.variance <= self.scale.exact_variance(&self.sample) + 1e3 * self.least_variance {
-            Quality::Exact
-        } else if Residuals::new(&self.sample, residuals).have_structure(&expr.variables()) {
-            Quality::Approximation
-        } else {
-            Quality::NoiseFloor
-        };
-        let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
-        let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
-        Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
     }
 
     fn evidence<'b>(&'b self, data: &'b Dataset) -> Evidence<'b> {
@@ -293,14 +232,4 @@ pub fn description_length(expr: &Expr) -> f64 {
     let is_wave = |node: &&Node<usize>| matches!(node, Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
     let waves = Tape::of(expr).nodes().iter().filter(is_wave).count();
     NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64 + price_of_exact_numbers(expr)
-}
-
-/// R² and the root mean square error, both weighted, if they are finite.
-fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
-    let unit = data.target().iter().fold(f64::MIN_POSITIVE, |largest, y| y.abs().max(largest));
-    let scale = Scale::Absolute { unit };
-    let squares: f64 = scale.residuals(data, &expr.evaluate(data.columns(), data.rows())).iter().map(|r| r * r).sum();
-    let weight: f64 = (0..data.rows()).map(|row| data.trust_in(row).powi(2)).sum();
-    let (r2, rmse) = (1.0 - squares / scale.spread(data), unit * (squares / weight).sqrt());
-    (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))
 }

@@ -1,0 +1,104 @@
+//! Scores finished equations on the whole table, and keeps those worth showing.
+
+use itertools::Itertools;
+
+use super::{Candidate, Finisher};
+use crate::expr::Expr;
+use crate::model::equation::Scores;
+use crate::model::{Equation, Model, Quality, Run};
+use crate::noise::Scale;
+use crate::residuals::Residuals;
+use crate::{Dataset, Stop};
+
+/// An equation within this many nats of the chosen one, at odds better than 1 to 20, is a rival.
+const RIVAL_NATS: f64 = 3.0;
+/// So is one that fits within that many nats, and has at most this many nodes more.
+const RIVAL_NODES: usize = 3;
+const MOST_RIVALS: usize = 3;
+
+impl Finisher<'_> {
+    /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
+    pub(super) fn assemble(
+        &self,
+        candidates: Vec<Candidate>,
+        stop: Stop,
+        refine: impl Fn(&Candidate) -> Option<(Equation, usize)>,
+    ) -> Option<Model> {
+        let mut scored = candidates
+            .into_iter()
+            .unique_by(|candidate| candidate.expr.clone())
+            .filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
+        let (equation, best) = scored.next()?;
+        let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
+        let (chosen, mut rivals) = (equation.expr.clone(), 0);
+        let mut kept = vec![(equation, best.misfit.variance)];
+        for (mut equation, candidate) in scored {
+            let differences = candidate.residuals.iter().zip(&best.residuals).map(|(a, b)| (a - b).powi(2));
+            let is_another = differences.sum::<f64>() > best.misfit.variance;
+            let lost_nats = self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / best.misfit.variance).ln();
+            let fits_as_well =
+                lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
+            equation.scores.is_rival =
+                is_another && (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
+            rivals += usize::from(equation.is_rival());
+            kept.extend(is_another.then_some((equation, candidate.misfit.variance)));
+        }
+        let is_beaten = |(equation, variance): &(Equation, f64)| {
+            let beats = |(other, other_variance): &(Equation, f64)| {
+                let is_simpler_and_closer = other.size() < equation.size() && other.r2() > equation.r2();
+                is_simpler_and_closer || (other.size() <= equation.size() && other_variance < variance)
+            };
+            equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
+        };
+        let front = kept
+            .iter()
+            .filter(|entry| !is_beaten(entry))
+            .map(|(equation, _)| equation.clone())
+            .sorted_by_key(Equation::size)
+            .collect_vec();
+        let run = Run {
+            rows_used: self.data.rows(),
+            rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
+            outliers,
+            stop,
+            seconds: 0.0,
+            nets: 0,
+            options: self.options.clone(),
+        };
+        Some(Model {
+            chosen: front.iter().position(|equation| equation.expr == chosen)?,
+            front,
+            columns: self.columns.clone(),
+            run,
+        })
+    }
+
+    /// `None` if it has no finite value on some row.
+    pub(super) fn equation(
+        &self,
+        Candidate { expr, constants, residuals, misfit, .. }: &Candidate,
+    ) -> Option<Equation> {
+        let (r2, rmse) = score(expr, self.data)?;
+        // Twelve digits of a constant may be fewer than the table has.
+        let quality = if misfit.variance <= self.scale.exact_variance(&self.sample) + 1e3 * self.least_variance {
+            Quality::Exact
+        } else if Residuals::new(&self.sample, residuals).have_structure(&expr.variables()) {
+            Quality::Approximation
+        } else {
+            Quality::NoiseFloor
+        };
+        let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
+        let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
+        Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
+    }
+}
+
+/// R² and the root mean square error, both weighted, if they are finite.
+fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
+    let unit = data.target().iter().fold(f64::MIN_POSITIVE, |largest, y| y.abs().max(largest));
+    let scale = Scale::Absolute { unit };
+    let squares: f64 = scale.residuals(data, &expr.evaluate(data.columns(), data.rows())).iter().map(|r| r * r).sum();
+    let weight: f64 = (0..data.rows()).map(|row| data.trust_in(row).powi(2)).sum();
+    let (r2, rmse) = (1.0 - squares / scale.spread(data), unit * (squares / weight).sqrt());
+    (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))
+}
