@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Form;
 use super::starts::best_constants;
-use crate::algebra::{Evidence, Fitted, Interval, Role, Template, tidy_up};
+use crate::algebra::{Evidence, Fitted, Interval, Template, tidy_up};
 use crate::data::Dataset;
 use crate::expr::Expr;
 use crate::model::description_length;
@@ -16,7 +16,7 @@ use crate::noise::{Misfit, Scale};
 use crate::search::search;
 use crate::stats::{standard_deviation, typical_size};
 use crate::task::Task;
-use crate::{Stop, stats};
+use crate::{Options, Stop};
 
 /// Searches in a row that may bring nothing better, for each hole.
 const PATIENCE: usize = 2;
@@ -43,14 +43,16 @@ pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
     let first = best_constants(first, &starts, &task.side_task(rows.clone(), 0.1), scale);
     let mut best = Filling::new(form, &lines, &evidence.fit_template(first, 0, 0.0), evidence);
 
+    // With nothing else to fit, the values that a hole should have are final.
+    let share = if form.names.is_empty() && form.holes.len() == 1 { 1.0 } else { SHARE };
     let mut idle = 0;
-    for (hole, columns) in form.holes.iter().enumerate().cycle() {
+    for (round, (hole, columns)) in (0..).zip(form.holes.iter().enumerate().cycle()) {
         if best.is_exact || idle == PATIENCE * form.holes.len() || task.deadline.reached().is_some() {
             break;
         }
         let Some(wanted) = best.wanted_values(form, hole, &task.data) else { break };
-        let options = crate::Options { seed: task.options.seed.wrapping_add(idle as u64), ..task.options.clone() };
-        let outcome = search(&Task { options: &options, ..task.side_task(wanted, SHARE) });
+        let options = Options { seed: task.options.seed.wrapping_add(round), ..task.options.clone() };
+        let outcome = search(&Task { options: &options, ..task.side_task(wanted, share) });
         let try_part = |part: &Expr| {
             let mut trial = best.clone();
             trial.parts[hole] = part.substitute(|index| Expr::variable(columns[index]));
@@ -58,8 +60,9 @@ pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
         };
         let trials: Vec<_> = outcome.finalists.par_iter().chain(&outcome.front).map(try_part).collect();
         let closest = trials.into_iter().sorted_by(|a, b| a.length.total_cmp(&b.length)).take(3);
-        let tidied =
-            closest.map(|trial| trial.tidied(form, hole, evidence)).min_by(|a, b| a.length.total_cmp(&b.length));
+        let tidied = closest
+            .map(|trial| trial.pruned(form, hole, evidence).tidied(form, hole, evidence))
+            .min_by(|a, b| a.length.total_cmp(&b.length));
         let better = tidied.filter(|trial| trial.length < best.length - 1.0);
         idle = if better.is_some() { 0 } else { idle + 1 };
         best = better.unwrap_or(best);
@@ -108,6 +111,21 @@ impl Filling {
         )
     }
 
+    /// Drops the terms of one part that only made up for constants which were not yet right.
+    fn pruned(self, form: &Form, hole: usize, evidence: Evidence) -> Self {
+        let template = Template::open(&self.parts[hole], form.columns);
+        let without = |dropped: usize| {
+            let mut trial = self.clone();
+            trial.parts[hole] = template.close(|k| if k == dropped { 0.into() } else { template.values[k].into() });
+            trial.refitted(form, evidence)
+        };
+        let trials = (0..template.values.len()).take_while(|_| evidence.deadline.reached().is_none()).map(without);
+        match trials.min_by(|a, b| a.length.total_cmp(&b.length)) {
+            Some(shorter) if shorter.length < self.length => shorter.pruned(form, hole, evidence),
+            _ => self,
+        }
+    }
+
     /// Simplifies one part and rounds its constants, against the values that its hole should have.
     fn tidied(mut self, form: &Form, hole: usize, evidence: Evidence) -> Self {
         if let Some(wanted) = self.wanted_values(form, hole, evidence.data) {
@@ -128,21 +146,13 @@ impl Filling {
     /// The hole's columns, with the value that would make each row exact as the target, weighted by
     /// how much that value matters. Found by Newton's method from the present part.
     fn wanted_values(&self, form: &Form, hole: usize, data: &Dataset) -> Option<Dataset> {
-        let with_part = |part: Expr| {
-            let mut parts = self.parts.clone();
-            parts[hole] = part;
-            let first_hole = form.columns + self.values.len();
-            let constants = Template {
-                expr: form.expr.clone(),
-                columns: form.columns,
-                values: Vec::new(),
-                roles: Vec::<Role>::new(),
-            };
-            constants.close(|k| {
-                self.values.get(k).map_or_else(|| parts[form.columns + k - first_hole].clone(), |&value| value.into())
-            })
-        };
-        let outer = with_part(Expr::variable(form.columns));
+        // The hole becomes one more column.
+        let outer = form.expr.substitute(|index| match index.checked_sub(form.columns) {
+            None => Expr::variable(index),
+            Some(k) if k < self.values.len() => self.values[k].into(),
+            Some(k) if k == self.values.len() + hole => Expr::variable(form.columns),
+            Some(k) => self.parts[k - self.values.len()].clone(),
+        });
         let at = |values: &[f64]| {
             outer.evaluate(&data.columns().iter().map(Vec::as_slice).chain([values]).collect_vec(), data.rows())
         };
@@ -168,7 +178,7 @@ impl Filling {
                 }
             }
         }
-        let tolerance = 1e-6 * standard_deviation(data.target()) + 1e-12 * stats::typical_size(data.target());
+        let tolerance = 1e-6 * standard_deviation(data.target()) + 1e-12 * typical_size(data.target());
         let is_solved =
             |&row: &usize| (predicted[row] - data.target()[row]).abs() <= tolerance && slopes[row].is_normal();
         let solved = (0..data.rows()).filter(is_solved).collect_vec();

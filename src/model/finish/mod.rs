@@ -137,11 +137,14 @@ impl<'a> Finisher<'a> {
             .ok_or(Error::Overflow)
     }
 
-    /// The user's form keeps its shape and all its digits, and every row counts.
+    /// The user's form keeps its shape and, unless the search added constants, all its digits. Every row counts.
     pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
         let fitted = self.evidence(self.data).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
-        let values =
-            fitted.template.values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect_vec();
+        let Template { values, .. } = &fitted.template;
+        let values = match values.len() > names.len() {
+            true => self.evidence(self.data).shorten(&fitted, self.options.max_digits),
+            false => values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect(),
+        };
         let mut candidate = self.candidate(&fitted, &values);
         let unused = (1..).map(|number| format!("c{number}")).filter(|name| !names.contains(name));
         candidate
