@@ -15,7 +15,7 @@ const SEPARATORS: [u8; 5] = *b"\t;,| ";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
-    separator: u8,
+    pub separator: u8,
     pub decimal: DecimalMark,
 }
 
@@ -59,6 +59,10 @@ impl Dialect {
 
     /// The mark under which the first cell that tells them apart is a number.
     fn decimal_mark(self, text: &str) -> Result<DecimalMark, Error> {
+        let may_have_commas = text.contains(if self.separator == b',' { '"' } else { ',' });
+        if !may_have_commas && self.separator != b';' {
+            return Ok(DecimalMark::Point);
+        }
         let (mut votes, mut doubtful) = ([0, 0], None);
         let mut rows = 0;
         self.for_each_record(text, |Record { line, cells }| {

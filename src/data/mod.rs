@@ -1,9 +1,11 @@
 //! Tables as people save them, and the checked data set that a fit takes.
 
 mod cell;
+mod column;
 mod dataset;
 mod dialect;
 mod header;
+mod plain;
 mod source;
 mod table;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Gets a table's text out of a file, a stream or a workbook.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
@@ -15,7 +16,7 @@ const HEAD: usize = 2 * limits::LINE_BYTES + 2;
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// A table's text, and its dialect if that is known already.
-pub fn read(reader: impl Read) -> Result<(String, Option<Dialect>), Error> {
+pub fn read(reader: impl Read, expected_length: usize) -> Result<(String, Option<Dialect>), Error> {
     let mut reader = reader.take(limits::BYTES + 1);
     let mut bytes = Vec::new();
     reader.by_ref().take(HEAD as u64).read_to_end(&mut bytes).map_err(Error::Stream)?;
@@ -26,12 +27,18 @@ pub fn read(reader: impl Read) -> Result<(String, Option<Dialect>), Error> {
     if !is_workbook {
         check_head(&encoding.decode(&bytes).0)?;
     }
+    bytes.reserve_exact((expected_length + 1).saturating_sub(bytes.len()));
     reader.read_to_end(&mut bytes).map_err(Error::Stream)?;
     Error::limit("bytes", bytes.len(), limits::BYTES as usize)?;
     if is_workbook {
         return Ok((sheet_as_text(bytes)?, Some(Dialect::WORKBOOK)));
     }
-    Ok((encoding.decode(&bytes).0.into_owned(), None))
+    let text = match encoding.decode(&bytes).0 {
+        // Copying a large table would take as long as parsing it.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(|_| Error::NotATable)?,
+        text => text.into_owned(),
+    };
+    Ok((text, None))
 }
 
 fn check_head(head: &str) -> Result<(), Error> {

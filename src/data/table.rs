@@ -8,9 +8,10 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::cell::{Cell, DecimalMark};
+use super::column::Column;
 use super::dialect::{Dialect, Record};
 use super::header::Header;
-use super::{Dataset, limits, source};
+use super::{Dataset, limits, plain, source};
 use crate::Error;
 
 /// A last row with one of these labels sums the others up, and is no observation.
@@ -51,18 +52,6 @@ pub struct Table {
     notes: Vec<String>,
 }
 
-#[derive(Debug, Default)]
-struct Column {
-    name: String,
-    is_named: bool,
-    /// NaN where the cell is missing or is text.
-    values: Vec<f64>,
-    numbers: usize,
-    texts: usize,
-    /// The line and content of the first text cell.
-    first_text: Option<(usize, String)>,
-}
-
 impl Table {
     /// Reads a file, and works out its encoding, separator, decimal mark and header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -73,14 +62,19 @@ impl Table {
     pub fn open_with(path: &Path, decimal: Option<DecimalMark>) -> Result<Self, Error> {
         let unreadable = |reason| Error::Read { path: path.to_owned(), reason };
         let file = File::open(path).map_err(unreadable)?;
-        Error::limit("bytes", file.metadata().map_err(unreadable)?.len() as usize, limits::BYTES as usize)?;
-        Self::read(file, decimal)
+        let length = file.metadata().map_err(unreadable)?.len() as usize;
+        Error::limit("bytes", length, limits::BYTES as usize)?;
+        Self::read_sized(file, length, decimal)
             .map_err(|error| if let Error::Stream(reason) = error { unreadable(reason) } else { error })
     }
 
     /// Reads a stream, as [`Table::open_with`] reads a file.
     pub fn read(reader: impl Read, decimal: Option<DecimalMark>) -> Result<Self, Error> {
-        let (text, known) = source::read(reader)?;
+        Self::read_sized(reader, 0, decimal)
+    }
+
+    fn read_sized(reader: impl Read, expected_length: usize, decimal: Option<DecimalMark>) -> Result<Self, Error> {
+        let (text, known) = source::read(reader, expected_length)?;
         let dialect = known.map_or_else(|| Dialect::of(&text, decimal), Ok)?;
         let header = Header::find(&dialect.head(&text)?, dialect.decimal).ok_or(Error::NoRows)?;
         let column = |index: usize| match header.names.as_ref().map(|names| names[index].clone()) {
@@ -91,17 +85,10 @@ impl Table {
             Self { text, dialect, lines: (header.first_line, usize::MAX), columns: Vec::new(), notes: Vec::new() };
         table.lines.1 = table.last_line_of_data();
         let mut columns = (0..header.width).map(column).collect_vec();
-        table.for_each_row(|Record { line, cells }| {
-            if cells.iter().skip(header.width).any(|cell| !cell.trim().is_empty()) {
-                return Err(Error::LongRow { line, found: cells.len(), expected: header.width });
-            }
-            let cells = cells.iter().chain(std::iter::repeat(""));
-            columns
-                .iter_mut()
-                .zip(cells)
-                .for_each(|(column, text)| column.push(dialect.decimal.read(text), line, text));
-            Error::limit("cells", columns.len() * columns[0].values.len(), limits::CELLS)
-        })?;
+        let has_footer = table.lines.1 != usize::MAX;
+        if has_footer || !plain::fill(&mut columns, &table.text, header.first_line, dialect) {
+            table.fill(&mut columns)?;
+        }
         table.columns = columns;
         if header.names.is_none() {
             table.notes.push("the table has no header, so its columns are called x1, x2 and so on".to_owned());
@@ -112,6 +99,20 @@ impl Table {
             table.notes.push(format!("{names}skipped {} above the data", count(header.skipped.len(), "line")));
         }
         Ok(table)
+    }
+
+    fn fill(&self, columns: &mut [Column]) -> Result<(), Error> {
+        self.for_each_row(|Record { line, cells }| {
+            if cells.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty()) {
+                return Err(Error::LongRow { line, found: cells.len(), expected: columns.len() });
+            }
+            let cells = cells.iter().chain(std::iter::repeat(""));
+            columns
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(column, text)| column.push(self.dialect.decimal.read(text), line, text));
+            Error::limit("cells", columns.len() * columns[0].values.len(), limits::CELLS)
+        })
     }
 
     /// Looks for footnotes and totals under the data, and notes them.
@@ -256,38 +257,6 @@ impl Table {
             _ => data,
         };
         Ok((data, notes))
-    }
-}
-
-impl Column {
-    fn push(&mut self, cell: Cell, line: usize, text: &str) {
-        self.values.push(if let Cell::Number(value) = cell { value } else { f64::NAN });
-        self.numbers += usize::from(matches!(cell, Cell::Number(_)));
-        if cell == Cell::Text {
-            self.texts += 1;
-            self.first_text.get_or_insert_with(|| (line, text.trim().to_owned()));
-        }
-    }
-
-    fn is_text(&self) -> bool {
-        self.texts > self.numbers
-    }
-
-    fn reason_to_leave_out(&self, index: usize) -> Option<&'static str> {
-        let counts_rows = || self.values.iter().tuple_windows().all(|(a, b)| a.fract() == 0.0 && a < b);
-        match self.numbers {
-            _ if self.is_text() => Some("holds text"),
-            0 => Some("is empty"),
-            _ => (index == 0 && !self.is_named && counts_rows()).then_some("has no name and numbers the rows"),
-        }
-    }
-
-    fn check(&self) -> Result<(), Error> {
-        match self.first_text.clone() {
-            Some((_, text)) if self.is_text() => Err(Error::TextColumn { column: self.name.clone(), text }),
-            Some((row, text)) => Err(Error::BadCell { column: self.name.clone(), row, text }),
-            None => Ok(()),
-        }
     }
 }
 

@@ -86,6 +86,14 @@ proptest! {
     }
 
     #[test]
+    fn the_quick_reader_agrees_with_the_general_one(cells in proptest::collection::vec("[0-9]{1,3}|-?[0-9][.][0-9]e-?[0-9]| 7 |||NA|x|5%|é", 3..30)) {
+        let rows: String = cells.chunks(3).map(|row| row.join(",") + "\r\n").collect();
+        // A quote anywhere in the data calls for the general reader.
+        let [quick, general] = ["1", "\"1\""].map(|one| format!("{:?}", load(format!("a,b,c\r\n1,2,3\r\n{rows}{one},2,3"))));
+        prop_assert_eq!(quick, general);
+    }
+
+    #[test]
     fn numbers_survive_every_dialect(
         rows in proptest::collection::vec(any::<[f64; 3]>().prop_filter("finite", |row| row.iter().all(|x| x.is_finite())), 1..6),
         (separator, mark) in proptest::sample::select(&[(",", "."), (";", ","), (";", "."), ("\t", ","), ("  ", "."), (" ", ",")]),
