@@ -21,7 +21,7 @@ pub fn expand(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     singly.chain([expanded.iter().cloned().sum()]).dedup().collect()
 }
 
-/// The product as a sum, unless that would pass through more than `most` terms.
+/// The product as a sum, unless a step would make more than `most` terms, or all together four times that.
 pub fn multiply_out(product: &Expr, most: usize) -> Option<Expr> {
     let (mut brackets, mut rest) = (Vec::new(), Vec::new());
     for factor in product.factors() {
@@ -31,9 +31,12 @@ pub fn multiply_out(product: &Expr, most: usize) -> Option<Expr> {
             _ => rest.push(factor.clone()),
         }
     }
+    let mut work = 0;
     brackets.into_iter().try_fold(rest.into_iter().product(), |total: Expr, bracket| {
         let pairs = total.terms().iter().cartesian_product(bracket.terms());
-        (total.terms().len() * bracket.terms().len() <= most).then(|| pairs.map(|(a, b)| a.clone() * b).sum())
+        let count = total.terms().len() * bracket.terms().len();
+        work += count;
+        (count <= most && work <= 4 * most).then(|| pairs.map(|(a, b)| a.clone() * b).sum())
     })
 }
 

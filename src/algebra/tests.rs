@@ -74,6 +74,12 @@ fn assumes_no_sign_that_it_does_not_know() {
 }
 
 #[test]
+fn a_high_power_is_too_much_to_expand() {
+    assert_eq!(expand_fully(&read("(x + y)**100000"), 100_000), None);
+    assert_eq!(expand_fully(&read("(x + y)**2"), 1000), Some(read("x**2 + 2*x*y + y**2")));
+}
+
+#[test]
 fn keeps_significant_digits_of_tiny_numbers() {
     assert_eq!(to_digits(6.674_3e-11, 4), 6.674e-11);
     assert_eq!(to_digits(-870.0, 0), -1000.0);

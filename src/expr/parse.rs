@@ -7,6 +7,9 @@ pub const MAX_NESTING: usize = 100;
 /// The longest text that is read, in bytes.
 pub const MAX_LENGTH: usize = 1 << 20;
 
+/// The most names in a text, beside those that it is given.
+pub const MAX_NAMES: usize = 10_000;
+
 /// Why a text is not an expression.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot read the expression at character {position}: {problem}")]
@@ -17,7 +20,7 @@ pub struct ParseError {
 
 /// Parses `text`, in which variable `i` is called `names[i]`. Other names are appended to `names`.
 pub fn parse(text: &str, names: &mut Vec<String>) -> Result<Expr, ParseError> {
-    read(Parser { text, rest: text, names, nesting: 0, holes: None })
+    read(Parser { text, rest: text, given_names: names.len(), names, nesting: 0, holes: None })
 }
 
 /// A part of a form that is left open: `?`, or `?(x, y)` with its arguments.
@@ -29,7 +32,10 @@ pub struct Hole {
 /// [`parse`], where each hole becomes a new variable.
 pub fn parse_form(text: &str, names: &mut Vec<String>) -> Result<(Expr, Vec<Hole>), ParseError> {
     let mut holes = Vec::new();
-    Ok((read(Parser { text, rest: text, names, nesting: 0, holes: Some(&mut holes) })?, holes))
+    Ok((
+        read(Parser { text, rest: text, given_names: names.len(), names, nesting: 0, holes: Some(&mut holes) })?,
+        holes,
+    ))
 }
 
 fn read(mut parser: Parser) -> Parsed {
@@ -51,6 +57,7 @@ struct Parser<'a> {
     text: &'a str,
     rest: &'a str,
     names: &'a mut Vec<String>,
+    given_names: usize,
     nesting: usize,
     holes: Option<&'a mut Vec<Hole>>,
 }
@@ -80,6 +87,9 @@ impl<'a> Parser<'a> {
     }
 
     fn signed(&mut self) -> Parsed {
+        if self.names.len() > self.given_names + MAX_NAMES {
+            return self.fail(format!("it has more names than the limit of {MAX_NAMES}"));
+        }
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
             return self.fail(format!("it nests deeper than the limit of {MAX_NESTING}"));

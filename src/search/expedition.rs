@@ -18,9 +18,16 @@ use super::trainer::{Trainee, train_all};
 use crate::data::Dataset;
 use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
 
+// The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
+
+/// Steps of training at a time. Only follow-ups get more.
 const STEPS: usize = 6;
 const SPARE_ROWS: usize = 512;
+/// Rows of the seeds' linear problems.
 const SEED_ROWS: usize = 128;
+/// The dearest term that is taken off the target before sowing.
+const DEAREST_OFFSET: f64 = 8.0;
+/// Parents in a round. Their children and the follow-ups fill about one batch.
 const PARENTS: usize = 12;
 /// Children of each parent: grown, refilled, pruned and mutated.
 const GROWN: usize = 6;
@@ -86,16 +93,8 @@ impl<'a> Expedition<'a> {
             if is_over(&self) || self.work >= self.plan.budget {
                 break;
             }
-            let mut seeds = Vec::new();
-            if dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0).is_some()
-                && let Some(power_law) = &power_law
-            {
-                let recipe = self.palette.chance.pick(&[Recipe::Learned, Recipe::Learned, Recipe::Random]);
-                seeds.extend([Recipe::Product, recipe].into_iter().flat_map(|recipe| self.sow(recipe, power_law)));
-                let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).filter(|net| net.depth() > 1);
-                let known = self.palette.chance.any(leaders);
-                seeds.extend(known.into_iter().flat_map(|known| self.palette.sweep(known, power_law)));
-            }
+            let is_stale = dictionary.take_if(|_| round % ROUNDS_PER_DICTIONARY == 0).is_some();
+            let seeds = power_law.as_ref().filter(|_| is_stale).map(|law| self.sow_again(law)).unwrap_or_default();
             let dictionary = dictionary.get_or_insert_with(|| self.dictionary());
             let children = self.breed(dictionary);
             self.train([children, seeds].concat());
@@ -124,8 +123,11 @@ impl<'a> Expedition<'a> {
         let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
         let known = self.palette.chance.any(self.plan.known.iter().chain(own)).cloned();
         let known = known.as_ref().filter(|_| !recipe.is_plain());
-        let offsets =
-            known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms).filter(|term| term.cost() < 8.0);
+        let offsets = known
+            .iter()
+            .filter(|net| net.terms.len() > 1)
+            .flat_map(|net| &net.terms)
+            .filter(|term| term.cost() < DEAREST_OFFSET);
         let offset = self.palette.chance.any(offsets).filter(|_| self.palette.chance.happens(0.5));
         let own_law = offset.and_then(|offset| self.power_law(&self.offsetless(Some(offset))));
         let data = self
@@ -139,6 +141,16 @@ impl<'a> Expedition<'a> {
             &Ground { data: &data, rows: &rows, power_law: own_law.as_ref().unwrap_or(power_law), known, noise },
         );
         seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
+        seeds
+    }
+
+    /// Seeds that draw on what the pool has found since the start.
+    fn sow_again(&mut self, power_law: &PowerLaw) -> Vec<Net> {
+        let recipe = self.palette.chance.pick(&[Recipe::Learned, Recipe::Learned, Recipe::Random]);
+        let mut seeds = [Recipe::Product, recipe].map(|recipe| self.sow(recipe, power_law)).concat();
+        let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).filter(|net| net.depth() > 1);
+        let known = self.palette.chance.any(leaders);
+        seeds.extend(known.into_iter().flat_map(|known| self.palette.sweep(known, power_law)));
         seeds
     }
 
@@ -186,7 +198,7 @@ impl<'a> Expedition<'a> {
         children
     }
 
-    /// Trains the new structures among `nets`, and with them the pool's latest follow-ups.
+    /// Trains the new structures among `nets`, and with them the pool's best follow-ups.
     fn train(&mut self, nets: Vec<Net>) {
         let admissible = |net| self.setting.admissible(net);
         let follow_ups = self.pool.take_follow_ups().filter_map(admissible);

@@ -143,13 +143,13 @@ impl<'a> Judge<'a> {
             self.teacher.as_ref().is_none_or(|teacher| squares / teacher.noise() < data.rows() as f64 + HOPELESS);
 
         let unexplained = if is_noisy { squares / scale.spread(&data) } else { 0.0 };
-        let is_rescaled = is_rescaled || (unexplained - self.unexplained).abs() > 0.2 * unexplained;
-        if is_rescaled {
+        let are_lengths_stale = is_rescaled || (unexplained - self.unexplained).abs() > 0.2 * unexplained;
+        if are_lengths_stale {
             self.unexplained = unexplained;
             self.finalists.truncate(1);
             self.finalists[0].length = f64::INFINITY;
         }
-        if is_rescaled || was_taught || self.teacher.is_some() {
+        if are_lengths_stale || was_taught || self.teacher.is_some() {
             self.front.clear();
             self.race(known);
         }
@@ -231,6 +231,10 @@ impl<'a> Judge<'a> {
     }
 
     fn train(&self, nets: Vec<Net>, data: &Dataset, steps: usize) -> Vec<Net> {
+        // Untrained, they can still be ranked, so an interruption loses nothing that was found.
+        if self.setting.deadline.reached().is_some() {
+            return nets;
+        }
         let rows = Rows::new(data, self.scale, self.setting.device);
         train_all(nets.into_iter().map(Trainee::warm).collect(), &rows, steps, self.setting.deadline)
             .into_iter()

@@ -9,6 +9,8 @@ use super::prune::snaps;
 use crate::chance::Chance;
 use crate::network::sparse::{Net, Trained};
 
+// The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
+
 /// The dearest net that is trained.
 pub const MAX_COST: f64 = 99.0;
 /// Costs are multiples of one over this.
