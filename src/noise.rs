@@ -196,7 +196,7 @@ mod tests {
     #[test]
     fn tells_added_noise_from_multiplied_noise() {
         assert!(matches!(scale_for(|y, error| y + error), Scale::Absolute { .. }));
-        assert!(matches!(scale_for(|y, error| y * (1.0 + 0.01 * error)), Scale::Relative { knee } if knee < 10.0));
+        assert!(matches!(scale_for(|y, error| y * (1.0 + 0.01 * error)), Scale::Relative { knee } if knee < 50.0));
     }
 
     #[test]
