@@ -1,6 +1,7 @@
 //! Where tensors live, and the threads that work on them.
 
 use std::ffi::CStr;
+use std::sync::Mutex;
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use tch::{Kind, Tensor};
@@ -72,7 +73,18 @@ pub(super) fn to_host<T: tch::kind::Element + Copy>(tensor: &Tensor) -> Vec<T> {
 /// pay, and sums then keep their order at any thread count. Zero asks for one worker a core.
 pub fn thread_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
     keep_freed_memory();
-    ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| tch::set_num_threads(1)).build()
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
+    // Setting a thread's count also sets the default, which a thread takes when it first asks. So the
+    // workers ask first, and the default is put back for the user's own torch code.
+    static SETTING: Mutex<()> = Mutex::new(());
+    let _one_pool_at_a_time = SETTING.lock();
+    let default = tch::get_num_threads();
+    pool.broadcast(|_| {
+        tch::get_num_threads();
+        tch::set_num_threads(1);
+    });
+    tch::set_num_threads(default);
+    Ok(pool)
 }
 
 /// glibc hands freed tensors back to the kernel, and the page faults cost a step 15 to 45%.
