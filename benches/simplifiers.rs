@@ -4,7 +4,7 @@ mod common;
 
 use std::time::Instant;
 
-use gradlaw::workloads::{Unsimplified, thread_pool};
+use gradlaw::workloads::{Unsimplified, Workers};
 use gradlaw::{LayeredOptions, Penalty};
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -56,7 +56,7 @@ fn sparse_equations() {
 }
 
 fn main() {
-    thread_pool(1).unwrap().install(|| {
+    Workers::new(1).unwrap().run(|| {
         layered_networks();
         sparse_equations();
     });

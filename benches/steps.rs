@@ -5,7 +5,7 @@ mod common;
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use gradlaw::workloads::{Workload, thread_pool};
+use gradlaw::workloads::{Workers, Workload};
 
 const STEPS: usize = 6;
 
@@ -38,7 +38,7 @@ fn simplification(criterion: &mut Criterion) {
 }
 
 fn main() {
-    thread_pool(1).unwrap().install(|| {
+    Workers::new(1).unwrap().run(|| {
         let mut criterion = Criterion::default().configure_from_args();
         [training, growth, simplification].into_iter().for_each(|bench| bench(&mut criterion));
         criterion.final_summary();

@@ -11,7 +11,7 @@ use crate::expr::{Expr, parse};
 use crate::form::Form;
 use crate::model::{Finisher, Model, Quality, Run};
 use crate::monitor::{Deadline, Monitor};
-use crate::network::{Device, thread_pool};
+use crate::network::{Hardware, Workers};
 use crate::noise::Scale;
 use crate::task::{Outcome, Task};
 use crate::units::Units;
@@ -41,10 +41,19 @@ pub fn fit(data: &Dataset, options: &Options) -> Result<Model, Error> {
 /// [`fit`], which another thread can watch and interrupt through `monitor`.
 pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Result<Model, Error> {
     options.check()?;
+    fit_on(|| Hardware::new(options.device), data, options, monitor)
+}
+
+/// Starting the hardware takes from the time limit.
+pub(crate) fn fit_on(
+    hardware: impl FnOnce() -> Result<Hardware, Error>,
+    data: &Dataset,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Model, Error> {
     let start = Instant::now();
     let [deadline, last_deadline, end] = deadlines(data, options, monitor);
-    let (allowed, units, device) =
-        (Allowed::new(options)?, Units::new(&options.unit, data)?, Device::new(options.device)?);
+    let (allowed, units, hardware) = (Allowed::new(options)?, Units::new(&options.unit, data)?, hardware()?);
     let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
     let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
 
@@ -55,9 +64,16 @@ pub fn fit_monitored(data: &Dataset, options: &Options, monitor: &Monitor) -> Re
     let held_out = if searches && data.rows() >= ROWS_TO_SPARE { (data.rows() / 10).min(MOST_HELD_OUT) } else { 0 };
     let rows = Chance::new(options.seed, 0).indices(data.rows(), held_out + SEARCH_ROWS);
     let (held_out, seen) = rows.split_at(held_out);
-    let model = thread_pool(options.threads)?.install(|| {
-        let mut task =
-            Task { data: data.select(seen), options, allowed: &allowed, device, guesses, deadline, last_deadline };
+    let model = Workers::new(options.threads)?.run(|| {
+        let mut task = Task {
+            data: data.select(seen),
+            options,
+            allowed: &allowed,
+            hardware: &hardware,
+            guesses,
+            deadline,
+            last_deadline,
+        };
         let finisher = |scale| Finisher::new(data, options, &allowed, units.as_ref(), (held_out, seen), scale, end);
         if let Some(form) = form {
             let solution = form.solve(&task)?;
@@ -106,7 +122,7 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
     let (allowed, units, monitor) = (Allowed::new(options)?, Units::new(&options.unit, data)?, Monitor::default());
     let deadline =
         Deadline { monitor: &monitor, end: Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9)) };
-    let merged = thread_pool(options.threads)?.install(|| {
+    let merged = Workers::new(options.threads)?.run(|| {
         // Each fit held out other rows, so none are unseen.
         let rows = Chance::new(0, 0).indices(data.rows(), SEARCH_ROWS);
         let sample = data.select(&rows);

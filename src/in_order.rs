@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-/// The results up to and including the first that `succeeds`. An attempt is given its number, and a
-/// test of whether an earlier one has succeeded, in which case it may return anything.
+/// Tells an attempt whether an earlier one has succeeded, in which case it may return anything.
+pub type Needless<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// The results up to and including the first that `succeeds`.
 pub fn until_success<T: Send>(
     numbers: Range<usize>,
-    attempt: impl Fn(usize, &dyn Fn() -> bool) -> T + Sync,
+    attempt: impl Fn(usize, Needless) -> T + Sync,
     succeeds: impl Fn(&T) -> bool + Sync,
 ) -> Vec<T> {
     let first_success = AtomicUsize::new(usize::MAX);

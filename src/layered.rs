@@ -6,11 +6,13 @@ use crate::Error;
 use crate::algebra::{Evidence, expand_fully, preview, simplify_or_expand, to_digits_everywhere};
 use crate::chance::Chance;
 use crate::expr::Expr;
-use crate::in_order::until_success;
+use crate::in_order::{Needless, until_success};
 use crate::model::description_length;
 use crate::monitor::Stop;
+use crate::network::Device;
 use crate::network::layered::{Survivor, Trainer};
 use crate::noise::{Misfit, Scale};
+use crate::precision::Precision;
 use crate::stats::{standard_deviation, typical_size};
 use crate::task::{Outcome, Task};
 
@@ -20,8 +22,11 @@ const REFIT_ROWS: usize = 160;
 const TEST_ROWS: usize = 2000;
 /// Starts in one tensor on the CPU. Each such batch is one thread's work.
 const BATCH: usize = 8;
-/// The widest last layer, times the starts: some two gigabytes of tensors.
+/// From this many starts on, a GPU is worth its start-up.
+const GPU_STARTS: usize = 256;
+/// The widest last layer, times the starts, and what the tensors take for each such unit.
 const MOST_UNITS: usize = 200_000;
+const BYTES_PER_UNIT: usize = 10_000;
 /// Larger equations take too long to refit or to print.
 const LARGEST_REFITTED: usize = 600;
 const LARGEST_PRINTED: usize = 100_000;
@@ -44,17 +49,22 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     let (starts, refits) = (options.layered.starts, options.layered.refit);
     let units = options.layered.width(columns.len()).saturating_mul(starts);
     Error::limit("units over all starts (lower the layers or the starts)", units, MOST_UNITS)?;
-    let (scale, batch) =
-        (Scale::Absolute { unit: typical_size(data.target()) }, task.device.starts_per_batch(BATCH).min(starts));
+    if starts >= GPU_STARTS {
+        task.hardware.offer_gpu();
+    }
+    let batch = if task.hardware.accelerator().is_some() { starts } else { BATCH };
+    let scale = Scale::Absolute { unit: typical_size(data.target()) };
 
     let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0);
     for round in (0..).take_while(|&round| !columns.is_empty() && (round == 0 || refits)) {
-        let run = |number: usize, is_needless: &dyn Fn() -> bool| {
-            let chance = Chance::new(options.seed, (1 + round * starts + number) as u64);
-            let survivors = train(task, &columns, batch.min(starts - number * batch), chance, is_needless);
-            let tested =
-                survivors.into_iter().take_while(|_| !is_needless()).map(|survivor| test(&survivor.expr, task, scale));
-            tested.take_while_inclusive(|tested| !tested.is_exact).collect_vec()
+        let run = |number: usize, is_needless: Needless| {
+            let first = 1 + round * starts + number * batch;
+            let streams = (first..first + batch.min(starts - number * batch)).collect_vec();
+            let survivors = train(task, &columns, &streams, is_needless);
+            let is_late = |rank: usize| is_needless() || (rank > 0 && task.last_deadline.reached().is_some());
+            let attempt = |rank: usize, _: Needless| (!is_late(rank)).then(|| test(&survivors[rank].expr, task, scale));
+            let is_exact = |tested: &Option<Tested>| tested.as_ref().is_some_and(|tested| tested.is_exact);
+            until_success(0..survivors.len(), attempt, is_exact).into_iter().flatten().collect_vec()
         };
         let before = found.first().map_or(f64::INFINITY, |best| best.length);
         found.extend(
@@ -81,33 +91,31 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final })
 }
 
-/// The starts that can be printed, smallest first.
-fn train(
-    task: &Task,
-    columns: &[usize],
-    starts: usize,
-    mut chance: Chance,
-    is_needless: &dyn Fn() -> bool,
-) -> Vec<Survivor> {
-    let rows = task.data.select(&chance.indices(task.data.rows(), TRAINING_ROWS));
-    let mut trainer = Trainer::new(&rows, columns, &task.options.layered, starts, task.device, chance);
-    while !trainer.is_done() && !is_needless() && task.deadline.reached().is_none() {
-        trainer.step();
-    }
-    task.deadline.monitor.count_nets(starts);
-    let usable = trainer
-        .survivors()
-        .into_iter()
-        .filter(|survivor| survivor.loss.is_finite() && survivor.expr.size() <= LARGEST_PRINTED);
-    usable.sorted_by_key(|survivor| survivor.expr.size()).collect()
+/// The starts that can be printed, smallest first. Each has the number of a stream of chance.
+fn train(task: &Task, columns: &[usize], starts: &[usize], is_needless: Needless) -> Vec<Survivor> {
+    let train_batch = |starts: &[usize], device| {
+        let mut chance = Chance::new(task.options.seed, starts[0] as u64);
+        let rows = task.data.select(&chance.indices(task.data.rows(), TRAINING_ROWS));
+        let mut trainer = Trainer::new(&rows, columns, &task.options.layered, starts.len(), device, chance);
+        while !trainer.is_done() && !is_needless() && task.deadline.reached().is_none() {
+            trainer.step();
+        }
+        task.deadline.monitor.count_training(starts.len(), trainer.steps as usize, rows.rows());
+        trainer.survivors()
+    };
+    let bytes = |starts: &[usize]| starts.len() * task.options.layered.width(columns.len()) * BYTES_PER_UNIT;
+    let survivors = match task.hardware.accelerator() {
+        Some(accelerator) => accelerator.in_batches(starts, &bytes, &train_batch),
+        None => train_batch(starts, Device::CPU),
+    };
+    let is_usable = |survivor: &Survivor| survivor.loss.is_finite() && survivor.expr.size() <= LARGEST_PRINTED;
+    survivors.into_iter().filter(is_usable).sorted_by_key(|survivor| survivor.expr.size()).collect()
 }
 
 fn test(extracted: &Expr, task: &Task, scale: Scale) -> Tested {
     let (rows, test) = (task.data.head(REFIT_ROWS), task.data.head(TEST_ROWS));
     let evidence = Evidence::of(&rows, scale, task.allowed, task.last_deadline);
-    let misfit = |expr: &Expr| {
-        Misfit::of(&scale.residuals(&test, &expr.evaluate(test.columns(), test.rows())), 0, evidence.least_variance)
-    };
+    let misfit = |expr: &Expr| Misfit::of(&scale.residuals_of(expr, &test), 0, evidence.least_variance);
     let expr = if task.options.layered.refit {
         polish(extracted, evidence)
     } else {
@@ -116,7 +124,11 @@ fn test(extracted: &Expr, task: &Task, scale: Scale) -> Tested {
         roundings.min_by_key(|expr| ordered_float::OrderedFloat(misfit(expr).nats)).unwrap_or(simple.clone())
     };
     let Misfit { nats, variance, .. } = misfit(&expr);
-    Tested { is_exact: variance <= scale.exact_variance(&test), length: nats + description_length(&expr), expr }
+    Tested {
+        is_exact: variance <= Precision::new(&test).exact_variance_of(&expr, scale),
+        length: nats + description_length(&expr),
+        expr,
+    }
 }
 
 /// Expands, so that each term has a weight of its own, then refits and drops what is not needed.

@@ -36,6 +36,7 @@ mod monitor;
 mod network;
 mod noise;
 mod options;
+mod precision;
 mod prudence;
 #[cfg(feature = "python")]
 mod python;

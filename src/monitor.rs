@@ -25,6 +25,8 @@ pub enum Stop {
 pub struct Monitor {
     is_interrupted: AtomicBool,
     nets: AtomicU64,
+    /// Steps of training times their rows, over all nets.
+    row_steps: AtomicU64,
     best: Mutex<Option<String>>,
     spent_before: Duration,
 }
@@ -59,8 +61,13 @@ impl Monitor {
         self.spent_before.as_secs_f64()
     }
 
-    pub(crate) fn count_nets(&self, count: usize) {
-        self.nets.fetch_add(count as u64, Relaxed);
+    pub(crate) fn count_training(&self, nets: usize, steps: usize, rows: usize) {
+        self.nets.fetch_add(nets as u64, Relaxed);
+        self.row_steps.fetch_add((nets * steps * rows) as u64, Relaxed);
+    }
+
+    pub(crate) fn row_steps(&self) -> u64 {
+        self.row_steps.load(Relaxed)
     }
 
     pub(crate) fn show(&self, equation: String) {
@@ -80,8 +87,11 @@ pub struct Deadline<'a> {
 impl Deadline<'_> {
     /// The deadline for a share of the time that is left.
     pub fn share(self, share: f64) -> Self {
-        let now = Instant::now();
-        Self { end: now + self.end.saturating_duration_since(now).mul_f64(share), ..self }
+        Self { end: Instant::now() + self.time_left().mul_f64(share), ..self }
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.end.saturating_duration_since(Instant::now())
     }
 
     pub fn reached(&self) -> Option<Stop> {

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use crate::data::Dataset;
-use crate::expr::Number;
+use crate::expr::Expr;
 use crate::stats::{mean, quantile, typical_size};
 
 /// The relative error that a long chain of `f64` operations leaves.
@@ -64,6 +64,10 @@ impl Scale {
         pairs.map(|(row, (&y, &f))| data.trust_in(row) * (self.apply(y) - self.apply(f))).collect()
     }
 
+    pub fn residuals_of(self, expr: &Expr, data: &Dataset) -> Vec<f64> {
+        self.residuals(data, &expr.evaluate(data.columns(), data.rows()))
+    }
+
     /// The sum of squared residuals of the best constant, or one if that is zero.
     pub fn spread(self, data: &Dataset) -> f64 {
         let rows = data.target().iter().enumerate().map(|(row, &y)| (data.trust_in(row).powi(2), self.apply(y)));
@@ -79,29 +83,8 @@ impl Scale {
         self.variance_of(data, |y| ARITHMETIC_ERROR * y.abs().max(least))
     }
 
-    /// Under this variance of its residuals, an equation is exact to the digits of the table.
-    pub fn exact_variance(self, data: &Dataset) -> f64 {
-        // A target of few digits, such as a count, may well be exact, so its rounding proves nothing.
-        const COARSEST_SHARE: f64 = 1e-8;
-        // Inputs written with fifteen digits, and cancellation, add to the error of arithmetic.
-        const SLACK: f64 = 100.0;
-        let rounding = 2.0 * self.rounding_variance(data);
-        let is_fine = rounding * (data.rows() as f64) < COARSEST_SHARE * self.spread(data);
-        SLACK * self.arithmetic_variance(data) + if is_fine { rounding } else { 0.0 }
-    }
-
-    /// The variance of residuals that comes from the digits to which the target was written.
-    fn rounding_variance(self, data: &Dataset) -> f64 {
-        let decade = |y: f64| y.abs().log10().floor();
-        let written = data.target().iter().filter(|y| y.is_normal()).take(200);
-        let (digits, last_place) = written.fold((0.0, f64::INFINITY), |(most, finest): (f64, f64), &y| {
-            let digits = Number::decimal(y).digits() as f64;
-            (most.max(digits), finest.min(decade(y) + 1.0 - digits))
-        });
-        self.variance_of(data, |y| 10f64.powf(last_place.min(308.0).max(decade(y) + 1.0 - digits)) / 12f64.sqrt())
-    }
-
-    fn variance_of(self, data: &Dataset, error: impl Fn(f64) -> f64) -> f64 {
+    /// The variance of residuals when the target is off by `error` of its value.
+    pub fn variance_of(self, data: &Dataset, error: impl Fn(f64) -> f64) -> f64 {
         mean(data.target().iter().enumerate().map(|(row, &y)| (data.trust_in(row) * self.slope(y) * error(y)).powi(2)))
     }
 

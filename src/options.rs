@@ -85,11 +85,11 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DeviceChoice {
-    /// The CPU, on which most laws are found before CUDA would have started.
+    /// The CPU, joined by a GPU if there is one and the search lasts.
     Auto,
     /// The CPU.
     Cpu,
-    /// The first CUDA device.
+    /// The first CUDA device, beside the CPU.
     Cuda,
 }
 

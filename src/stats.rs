@@ -5,6 +5,10 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     total / count
 }
 
+pub fn sum_of_squares(values: &[f64]) -> f64 {
+    values.iter().map(|value| value * value).sum()
+}
+
 /// The value with this share of the others below it; NaN if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();

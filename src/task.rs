@@ -3,7 +3,7 @@
 use crate::allowed::Allowed;
 use crate::expr::Expr;
 use crate::monitor::{Deadline, Stop};
-use crate::network::Device;
+use crate::network::Hardware;
 use crate::noise::Scale;
 use crate::{Dataset, Options};
 
@@ -12,7 +12,7 @@ pub struct Task<'a> {
     pub data: Dataset,
     pub options: &'a Options,
     pub allowed: &'a Allowed,
-    pub device: Device,
+    pub hardware: &'a Hardware,
     /// Equations to start from.
     pub guesses: Vec<Expr>,
     /// When to stop looking, and when to have ranked what was found.

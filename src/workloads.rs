@@ -1,14 +1,46 @@
-//! What the benches need from inside the crate. Not part of the API.
+//! What the benches and the CUDA tests need from inside the crate. Not part of the API.
 
 use crate::algebra::{NAIVE_BUDGET, expand_fully, simplify_or_expand};
 use crate::allowed::Allowed;
 use crate::chance::Chance;
 use crate::expr::{Expr, parse};
-use crate::network::Device;
+use crate::network::Hardware;
 use crate::network::layered::Trainer;
-pub use crate::network::thread_pool;
+pub use crate::network::{Device, Workers};
 pub use crate::search::workloads::Workload;
-use crate::{Dataset, Error, LayeredOptions};
+use crate::{Dataset, DeviceChoice, Error, LayeredOptions, Model, Monitor, Options};
+
+/// The first GPU, or why it cannot be used.
+pub fn gpu() -> Result<Device, Error> {
+    Ok(Hardware::new(DeviceChoice::Cuda)?.accelerator().expect("CUDA has started").device)
+}
+
+/// A fit whose wide batches go to `accelerator`, which may be the CPU, and its steps of training times their rows.
+pub fn fit_with(accelerator: Option<Device>, data: &Dataset, options: &Options) -> Result<(Model, u64), Error> {
+    let (hardware, monitor) = (
+        || accelerator.map_or(Hardware::new(DeviceChoice::Cpu), |device| Ok(Hardware::with(device))),
+        Monitor::default(),
+    );
+    Ok((crate::fit::fit_on(hardware, data, options, &monitor)?, monitor.row_steps()))
+}
+
+/// Trains a batch of layered networks for `steps`, and returns their losses.
+pub fn train_layered(device: Device, data: &Dataset, options: &LayeredOptions, steps: usize) -> Vec<f64> {
+    trained(device, data, options, options.starts, steps).survivors().iter().map(|survivor| survivor.loss).collect()
+}
+
+fn trained<'a>(
+    device: Device,
+    data: &Dataset,
+    options: &'a LayeredOptions,
+    starts: usize,
+    steps: usize,
+) -> Trainer<'a> {
+    let columns: Vec<_> = (0..data.columns().len()).collect();
+    let mut trainer = Trainer::new(data, &columns, options, starts, device, Chance::new(0, 0));
+    (0..steps).for_each(|_| trainer.step());
+    trainer
+}
 
 /// An expression before simplification. A deep network's has no text of a sane length.
 pub struct Unsimplified(Expr);
@@ -21,10 +53,7 @@ impl Unsimplified {
 
     /// A layered network after this many steps of training.
     pub fn layered(data: &Dataset, options: &LayeredOptions, steps: usize) -> Self {
-        let columns: Vec<_> = (0..data.columns().len()).collect();
-        let mut trainer = Trainer::new(data, &columns, options, 1, Device::CPU, Chance::new(0, 0));
-        (0..steps).for_each(|_| trainer.step());
-        Self(trainer.survivors().remove(0).expr)
+        Self(trained(Device::CPU, data, options, 1, steps).survivors().remove(0).expr)
     }
 
     /// Its size as a tree.

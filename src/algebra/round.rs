@@ -15,8 +15,9 @@ use crate::expr::Expr;
 use crate::monitor::{Deadline, Stop};
 use crate::network::refit;
 use crate::noise::Scale;
+use crate::precision::Precision;
 use crate::quadratic::Quadratic;
-use crate::stats::to_digits;
+use crate::stats::{sum_of_squares, to_digits};
 
 const MOST_STEPS: usize = 20;
 /// A fit is done when a further step could gain less than this many nats.
@@ -91,7 +92,8 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn is_exact(&self, fitted: &Fitted) -> bool {
-        fitted.variance <= self.scale.exact_variance(self.data).max(self.least_variance)
+        fitted.variance
+            <= Precision::new(self.data).exact_variance_of(&fitted.expr(), self.scale).max(self.least_variance)
     }
 
     pub fn fit(&self, expr: &Expr) -> Fitted {
@@ -191,11 +193,7 @@ impl<'a> Evidence<'a> {
     }
 
     fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {
-        self.scale
-            .residuals(data, &expr.evaluate(data.columns(), data.rows()))
-            .iter()
-            .map(|residual| residual * residual)
-            .sum()
+        sum_of_squares(&self.scale.residuals_of(expr, data))
     }
 }
 

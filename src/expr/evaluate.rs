@@ -31,15 +31,19 @@ impl Expr {
 }
 
 fn evaluate_chunk(tape: &Tape, columns: &[impl AsRef<[f64]>], rows: Range<usize>) -> Vec<f64> {
-    tape.fold(|node: Node<&Vec<f64>>| match node {
+    tape.fold(|node| evaluate_node(node, columns, rows.clone()))
+}
+
+pub(super) fn evaluate_node(node: Node<&Vec<f64>>, columns: &[impl AsRef<[f64]>], rows: Range<usize>) -> Vec<f64> {
+    match node {
         Node::Number(number) => vec![number.value(); rows.len()],
         Node::Pi => vec![PI; rows.len()],
-        Node::Variable(index) => columns[index].as_ref()[rows.clone()].to_vec(),
+        Node::Variable(index) => columns[index].as_ref()[rows].to_vec(),
         Node::Sum(terms) => combine(&terms, |a, b| a + b),
         Node::Product(factors) => combine(&factors, |a, b| a * b),
         Node::Power([base, exponent]) => power(base, exponent),
         Node::Call(function, [argument]) => each(argument, |x| function.apply(x)),
-    })
+    }
 }
 
 fn each(values: &[f64], function: impl Fn(f64) -> f64) -> Vec<f64> {

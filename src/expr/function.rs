@@ -42,4 +42,23 @@ impl Function {
             Self::Atan => x.atan(),
         }
     }
+
+    /// The derivative at `x`, where the value is `y`.
+    pub fn slope(self, x: f64, y: f64) -> f64 {
+        match self {
+            Self::Sign => 0.0,
+            Self::Abs => Self::Sign.apply(x),
+            Self::Exp => y,
+            Self::Log => x.recip(),
+            Self::Sin => x.cos(),
+            Self::Cos => -x.sin(),
+            Self::Tan => 1.0 + y * y,
+            Self::Sinh => x.cosh(),
+            Self::Cosh => x.sinh(),
+            Self::Tanh => 1.0 - y * y,
+            Self::Asin => (1.0 - x * x).sqrt().recip(),
+            Self::Acos => -(1.0 - x * x).sqrt().recip(),
+            Self::Atan => (1.0 + x * x).recip(),
+        }
+    }
 }

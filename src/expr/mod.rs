@@ -1,5 +1,6 @@
 //! The plain expression type that passes from training to algebra to the model.
 
+mod differentiate;
 mod evaluate;
 mod function;
 mod layout;
@@ -20,7 +21,8 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::FxBuildHasher;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use function::Function;
 pub use names::readable_symbol;
@@ -146,14 +148,20 @@ impl Expr {
         .unwrap_or((self, Number::ONE))
     }
 
+    /// The expression and all its distinct parts, at any depth.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        std::iter::from_fn(move || {
+            let part = pending.pop()?;
+            pending.extend(part.node().operands().iter().filter(|&operand| seen.insert(operand)));
+            Some(part)
+        })
+    }
+
     /// The variables that occur, in ascending order.
     pub fn variables(&self) -> Vec<usize> {
-        let tape = Tape::of(self);
-        let mut found: Vec<_> = (tape.nodes().iter())
-            .filter_map(|node| if let Node::Variable(index) = node { Some(*index) } else { None })
-            .collect();
-        found.sort_unstable();
-        found
+        let index = |part: &Expr| if let Node::Variable(index) = part.node() { Some(*index) } else { None };
+        self.parts().filter_map(index).sorted().collect()
     }
 
     /// Replaces each variable.

@@ -30,12 +30,17 @@ impl Tape {
     }
 
     /// Computes each node's value from those of its operands, and returns the root's.
-    pub fn fold<T>(&self, mut value: impl FnMut(Node<&T>) -> T) -> T {
+    pub fn fold<T>(&self, value: impl FnMut(Node<&T>) -> T) -> T {
+        self.scan(value).pop().expect("a tape holds at least its root")
+    }
+
+    /// Like [`Self::fold`], but returns the value of every node.
+    pub fn scan<T>(&self, mut value: impl FnMut(Node<&T>) -> T) -> Vec<T> {
         let mut values = Vec::with_capacity(self.0.len());
         for node in &self.0 {
             let next = value(node.map(|&place| &values[place]));
             values.push(next);
         }
-        values.pop().expect("a tape holds at least its root")
+        values
     }
 }

@@ -1,6 +1,5 @@
 //! Fits the constants of a plain expression.
 
-use std::f64::consts::PI;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -11,14 +10,13 @@ use tch::Tensor;
 use super::Device;
 use super::device::to_host;
 use super::levenberg::{LeastSquares, Solver};
-use super::target::Target;
 use crate::data::Dataset;
-use crate::expr::{Expr, Function, Node, Tape};
+use crate::expr::{Expr, Tape};
 use crate::monitor::Deadline;
 use crate::noise::Scale;
 
 /// Rows differentiated at a time, so that memory does not grow with the table.
-const CHUNK: usize = 4096;
+const CHUNK: usize = 1024;
 /// A start that is already near the minimum wants a Gauss-Newton step.
 const FIRST_DAMPING: f64 = 1e-10;
 const FAR_DAMPING: f64 = 1e-2;
@@ -44,7 +42,7 @@ pub fn refit(
     steps: usize,
     is_done: impl Fn(f64, f64) -> bool,
 ) -> Refit {
-    let formula = Formula { tape: Tape::of(template), data, scale };
+    let formula = Formula::new(template, data, scale);
     let numbers = Device::CPU.values(start).unsqueeze(0);
     let mut solver = Solver::new(formula, numbers.copy(), numbers.zeros_like(), Device::CPU.values(&[FIRST_DAMPING]));
     let width = start.len();
@@ -70,8 +68,7 @@ pub fn refit_many(
 ) -> Vec<Vec<f64>> {
     let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]);
     let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
-    let mut solver =
-        Solver::new(Formula { tape: Tape::of(template), data, scale }, numbers.copy(), numbers.zeros_like(), dampings);
+    let mut solver = Solver::new(Formula::new(template, data, scale), numbers.copy(), numbers.zeros_like(), dampings);
     (0..steps).take_while(|_| deadline.reached().is_none()).for_each(|_| solver.step());
     let (numbers, losses) = solver.finish();
     let ranked = numbers.chunks(starts[0].len()).zip(losses).sorted_by(|a, b| a.1.total_cmp(&b.1));
@@ -90,89 +87,41 @@ struct Formula<'a> {
     tape: Tape,
     data: &'a Dataset,
     scale: Scale,
+    /// The target on that scale.
+    goal: Vec<f64>,
 }
 
 impl LeastSquares for Formula<'_> {
     fn products(&mut self, numbers: &Tensor) -> Tensor {
-        let (shape, values, rows) = (numbers.size(), to_host(numbers), self.data.rows());
-        let starts: Vec<_> = (0..rows).step_by(CHUNK).collect();
-        let of_chunk = |start: usize| {
-            self.products_of(&Device::CPU.values(&values).view(shape.as_slice()), start..rows.min(start + CHUNK))
+        let (starts, width) = numbers.size2().expect("the numbers are a matrix");
+        let (numbers, rows) = (to_host::<f64>(numbers), self.data.rows());
+        let of_chunk = |first: usize| {
+            let rows = first..rows.min(first + CHUNK);
+            let constants = (0..starts as usize).map(|start| &numbers[start * width as usize..][..width as usize]);
+            let stacked = constants.flat_map(|constants| self.stack(constants, rows.clone())).collect_vec().concat();
+            let stacked = Device::CPU.values(&stacked).view([starts, width + 1, -1]);
+            stacked.bmm(&stacked.transpose(1, 2))
         };
-        let parts: Vec<_> = starts.into_par_iter().map(of_chunk).collect();
+        let parts: Vec<_> = (0..rows).into_par_iter().step_by(CHUNK).map(of_chunk).collect();
         parts.into_iter().reduce(|total, part| total + part).expect("a data set has rows")
     }
 }
 
-impl Formula<'_> {
-    fn products_of(&self, numbers: &Tensor, rows: Range<usize>) -> Tensor {
-        // Each row gets its own copy of the constants, so one backward pass gives the Jacobian.
-        let copies = numbers.unsqueeze(2).repeat([1, 1, rows.len() as i64]).set_requires_grad(true);
-        let constants = copies.unbind(1);
-        let columns = self.data.columns();
-        let predicted = self.tape.fold(|node| match node {
-            Node::Variable(index) if index < columns.len() => Device::CPU.values(&columns[index][rows.clone()]),
-            Node::Variable(index) => constants[index - columns.len()].shallow_clone(),
-            operation => operate(operation),
-        });
-        let predicted = predicted.expand([numbers.size()[0], rows.len() as i64], false);
-        let trust = self.data.trust().map(|trust| &trust[rows.clone()]);
-        let (residuals, slope) =
-            Target::new(&self.data.target()[rows], trust, self.scale, Device::CPU).residuals(&predicted);
-        let jacobian = if predicted.requires_grad() {
-            Tensor::run_backward(&[predicted * slope], &[&copies], false, false).remove(0).nan_to_num_(0.0, 0.0, 0.0)
-        } else {
-            copies.zeros_like()
-        };
-        let stacked = Tensor::cat(&[jacobian, residuals.unsqueeze(1)], 1); // [nets, width + 1, rows]
-        stacked.bmm(&stacked.transpose(1, 2))
+impl<'a> Formula<'a> {
+    fn new(template: &Expr, data: &'a Dataset, scale: Scale) -> Self {
+        Self { tape: Tape::of(template), data, scale, goal: data.target().iter().map(|&y| scale.apply(y)).collect() }
     }
-}
 
-fn operate(node: Node<&Tensor>) -> Tensor {
-    let chain = |operands: &[&Tensor], join: fn(&Tensor, &Tensor) -> Tensor| {
-        operands[2..].iter().fold(join(operands[0], operands[1]), |total, operand| join(&total, operand))
-    };
-    match node {
-        Node::Variable(_) => unreachable!("the caller looks variables up"),
-        Node::Number(number) => Tensor::from(number.value()),
-        Node::Pi => Tensor::from(PI),
-        Node::Sum(terms) => chain(&terms, Tensor::g_add),
-        Node::Product(factors) => chain(&factors, Tensor::g_mul),
-        Node::Power([base, exponent]) if exponent.dim() == 0 => raise(base, exponent.double_value(&[])),
-        Node::Power([base, exponent]) => base.pow(exponent),
-        Node::Call(function, [argument]) => apply(function, argument),
-    }
-}
-
-/// A fixed power. The general `pow` is ten times slower than these, and its derivative always calls it.
-pub(super) fn raise(base: &Tensor, exponent: f64) -> Tensor {
-    match exponent {
-        1.0 => base.shallow_clone(),
-        -1.0 => base.reciprocal(),
-        2.0 => base * base,
-        0.5 => base.sqrt(),
-        -0.5 => base.rsqrt(),
-        -2.0 | -3.0 | -4.0 => raise(&base.reciprocal(), -exponent),
-        _ if exponent.fract() == 0.0 => base.pow_tensor_scalar(exponent),
-        _ => (base.log() * exponent).exp(),
-    }
-}
-
-fn apply(function: Function, x: &Tensor) -> Tensor {
-    match function {
-        Function::Sign => x.sign(),
-        Function::Abs => x.abs(),
-        Function::Exp => x.exp(),
-        Function::Log => x.log(),
-        Function::Sin => x.sin(),
-        Function::Cos => x.cos(),
-        Function::Tan => x.tan(),
-        Function::Sinh => x.sinh(),
-        Function::Cosh => x.cosh(),
-        Function::Tanh => x.tanh(),
-        Function::Asin => x.asin(),
-        Function::Acos => x.acos(),
-        Function::Atan => x.atan(),
+    /// The rows of the Jacobian, then the residuals.
+    fn stack(&self, constants: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
+        let Self { tape, data, scale, goal } = self;
+        let (predicted, mut stack) = tape.differentiate(data.columns(), constants, rows.clone());
+        let slopes = rows.clone().zip(&predicted).map(|(row, &y)| data.trust_in(row) * scale.slope(y)).collect_vec();
+        for (derivative, slope) in stack.iter_mut().flat_map(|derivatives| derivatives.iter_mut().zip(&slopes)) {
+            // A root of zero has a value but no slope. That row must not stop the fit.
+            *derivative = if derivative.is_finite() { *derivative * slope } else { 0.0 };
+        }
+        stack.push(rows.zip(predicted).map(|(row, y)| data.trust_in(row) * (goal[row] - scale.apply(y))).collect());
+        stack
     }
 }

@@ -2,12 +2,16 @@
 //!
 //! Shapes are written `[nets, numbers, rows]`; every tensor of values holds `f64`.
 
+mod accelerator;
+mod cuda;
 mod device;
 mod formula;
 pub mod layered;
 mod levenberg;
 pub mod sparse;
-mod target;
+mod threads;
 
-pub use device::{Device, thread_pool};
+pub use accelerator::{Accelerator, Hardware};
+pub use device::Device;
 pub use formula::{refit, refit_many};
+pub use threads::Workers;

@@ -15,7 +15,9 @@ use super::power_law::PowerLaw;
 use super::prune::prunings;
 use super::seeds::{Ground, Recipe};
 use super::trainer::{Trainee, train_all};
+use super::wide::{self, WideTrainer};
 use crate::data::Dataset;
+use crate::network::Accelerator;
 use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
 
 // The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
@@ -60,20 +62,31 @@ pub struct Expedition<'a> {
     /// More rows, for the seeds and the periodogram.
     spare: Dataset,
     spare_rows: Rows,
+    /// Trains in place of the CPU.
+    wide: Option<WideTrainer<'a>>,
     pool: Pool,
     exact_loss: f64,
     work: usize,
 }
 
 impl<'a> Expedition<'a> {
-    pub fn new(setting: Setting<'a>, plan: Plan<'a>, mut palette: Palette<'a>) -> Self {
+    pub fn new(
+        setting: Setting<'a>,
+        plan: Plan<'a>,
+        mut palette: Palette<'a>,
+        accelerator: Option<&'a Accelerator>,
+    ) -> Self {
         let data = plan.data.select(&palette.chance.indices(plan.data.rows(), plan.rows));
-        let rows = Rows::new(&data, plan.scale, setting.device);
-        let exact_loss = (plan.exact_variance * data.rows() as f64 / plan.scale.spread(&data)).ln();
+        let rows = Rows::new(&data, plan.scale);
+        let exact_loss = plan.contrast * (plan.exact_variance * data.rows() as f64 / plan.scale.spread(&data)).ln();
         let pool = Pool::new(plan.cap);
         let spare = plan.data.select(&palette.chance.indices(plan.data.rows(), SPARE_ROWS));
-        let spare_rows = Rows::new(&spare, plan.scale, setting.device);
-        Self { setting, plan, palette, rows, spare, spare_rows, pool, exact_loss, work: 0 }
+        let spare_rows = Rows::new(&spare, plan.scale);
+        let wide = accelerator.map(|accelerator| {
+            let data = plan.data.select(&palette.chance.indices(plan.data.rows(), wide::MORE_ROWS * plan.rows));
+            WideTrainer { accelerator, data, scale: plan.scale }
+        });
+        Self { setting, plan, palette, rows, spare, spare_rows, wide, pool, exact_loss, work: 0 }
     }
 
     /// Runs until the plan is done, the law is found, or `is_cancelled` says that nobody needs the result.
@@ -105,6 +118,11 @@ impl<'a> Expedition<'a> {
         self.findings()
     }
 
+    /// The times as many nets as one core would train in a round.
+    fn breadth(&self) -> usize {
+        if self.wide.is_some() { wide::MORE_NETS } else { 1 }
+    }
+
     fn is_solved(&self) -> bool {
         self.pool.bar(self.plan.goal_cost) <= self.exact_loss
     }
@@ -133,7 +151,7 @@ impl<'a> Expedition<'a> {
         let data = self
             .offsetless(offset)
             .select(&self.palette.chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
-        let rows = Rows::new(&data, self.plan.scale, self.setting.device);
+        let rows = Rows::new(&data, self.plan.scale);
         let noise = (self.plan.is_noisy || (recipe == Recipe::Random && self.palette.chance.happens(0.3)))
             .then_some(self.plan.scale);
         let mut seeds = self.palette.seeds(
@@ -181,8 +199,8 @@ impl<'a> Expedition<'a> {
     }
 
     fn breed(&mut self, dictionary: &Dictionary) -> Vec<Net> {
+        let parents = self.pool.parents(PARENTS * self.breadth(), &mut self.palette.chance);
         let palette = &mut self.palette;
-        let parents = self.pool.parents(PARENTS, &mut palette.chance);
         let hollowed = parents.iter().filter_map(|parent| self.setting.admissible(palette.hollowed(parent)?));
         let hollowed = hollowed.collect_vec();
         let mut children = palette.grow(&parents, dictionary, &self.rows, GROWN, Purpose::Correct);
@@ -202,17 +220,23 @@ impl<'a> Expedition<'a> {
     fn train(&mut self, nets: Vec<Net>) {
         let admissible = |net| self.setting.admissible(net);
         let follow_ups = self.pool.take_follow_ups().filter_map(admissible);
-        let mut trainees = follow_ups.unique_by(Net::key).take(FOLLOW_UPS).map(Trainee::warm).collect_vec();
+        let mut trainees =
+            follow_ups.unique_by(Net::key).take(FOLLOW_UPS * self.breadth()).map(Trainee::warm).collect_vec();
         let new = nets
             .into_iter()
             .filter_map(admissible)
             .filter(|net| self.pool.deserves_start(net, &mut self.palette.chance));
         trainees.extend(new.map(Trainee::fresh));
         let widths: usize = trainees.iter().map(|trainee| trainee.net.width()).sum();
-        self.work += (widths + OVERHEAD_WIDTH) * (self.rows.count() + OVERHEAD_ROWS);
-        for mut trained in train_all(trainees, &self.rows, STEPS, self.setting.deadline) {
+        let (work, deadline) = ((widths + OVERHEAD_WIDTH) * (self.rows.count() + OVERHEAD_ROWS), self.setting.deadline);
+        let (all_trained, work) = match &self.wide {
+            Some(wide) => (wide.train(trainees, STEPS, &mut self.palette.chance, deadline), work / wide::SPEEDUP),
+            None => (train_all(trainees, &self.rows, STEPS, deadline), work),
+        };
+        self.work += work;
+        for mut trained in all_trained {
             // All exact nets tie, so that the cheapest leads.
-            trained.loss = trained.loss.clamp(self.exact_loss, f64::INFINITY);
+            trained.loss = (trained.loss * self.plan.contrast).clamp(self.exact_loss, f64::INFINITY);
             self.pool.admit(trained);
         }
     }

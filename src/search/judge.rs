@@ -12,13 +12,12 @@ use super::trainer::{Trainee, train_all};
 use crate::data::Dataset;
 use crate::network::sparse::{Activation, Net, Rows, Term, predict};
 use crate::noise::{Misfit, Scale};
-use crate::prudence::Prudence;
+use crate::prudence::{Prudence, price_of_waves};
 use crate::residuals::Residuals;
+use crate::stats::sum_of_squares;
 
 /// Nats for each unit of a net's cost: the price of having been chosen among many.
 const NATS_PER_COST: f64 = 2.0;
-/// Further nats for a sine or cosine, whose frequency alone can thread a small table.
-const NATS_PER_WAVE: f64 = 3.0;
 /// The rows of the heat, which every candidate runs: of the data, or of a teacher.
 const HEAT_ROWS: usize = 512;
 const TAUGHT_HEAT_ROWS: usize = 192;
@@ -28,6 +27,8 @@ const FINAL_STEPS: usize = 2;
 const FINALISTS: usize = 6;
 /// A net this many nats behind the best in the heat does not catch up.
 const HOPELESS: f64 = 40.0;
+/// A dearer net that is this many nats behind a cheaper one is closer only because it fits the noise.
+const OVERFITTED: f64 = 8.0;
 
 #[derive(Clone)]
 pub struct Contender {
@@ -48,7 +49,7 @@ pub struct Judge<'a> {
     pub is_at_noise_floor: bool,
     prudence: &'a Prudence,
     /// The share of the variance that is noise, once that is known; else zero.
-    unexplained: f64,
+    pub unexplained: f64,
     /// Size against error in the heat, cheapest first.
     pub front: Vec<Contender>,
     /// Likeliest first; never empty.
@@ -123,18 +124,20 @@ impl<'a> Judge<'a> {
         let head = data.head(2 * HEAT_ROWS);
         let (scale, was_taught) = (Scale::likeliest(&head, &predicted[..head.rows()]), self.teacher.take().is_some());
         let is_rescaled = scale != self.scale;
-        (self.scale, self.exact_variance) = (scale, self.setting.sample.exact_variance(scale));
+        let Sample { precision, target_unit, .. } = self.setting.sample;
+        let (best, own_scale) = (self.setting.sample.extract(&known[0]), scale.times(*target_unit));
+        (self.scale, self.exact_variance) = (scale, precision.exact_variance_of(&best, own_scale));
 
         let (columns, outliers) = (known[0].columns(), &self.best().misfit.outliers);
         let data = data.without(outliers);
         outliers.iter().rev().for_each(|&row| _ = predicted.remove(row));
         let residuals = scale.residuals(&data, &predicted);
-        let (squares, tests) =
-            (residuals.iter().map(|residual| residual * residual).sum::<f64>(), Residuals::new(&data, &residuals));
-        self.is_at_noise_floor = !tests.have_structure(&columns);
+        let (squares, tests) = (sum_of_squares(&residuals), Residuals::new(&data, &residuals));
+        let is_rounding = squares / (data.rows() as f64) < precision.floor(&best, own_scale);
+        self.is_at_noise_floor = is_rounding || !tests.have_structure(&columns);
         let is_noisy = self.is_at_noise_floor || tests.are_mostly_noise(&columns);
         if is_noisy && data.rows() >= teacher::FEWEST_ROWS {
-            let teacher = Teacher::new(&data, scale, &known, &predicted, palette, self.setting.device);
+            let teacher = Teacher::new(&data, scale, &known, &predicted, palette);
             self.teacher =
                 teacher.filter(|teacher| !Residuals::new(&data, &teacher.residuals).have_structure(&columns));
         }
@@ -143,7 +146,8 @@ impl<'a> Judge<'a> {
             self.teacher.as_ref().is_none_or(|teacher| squares / teacher.noise() < data.rows() as f64 + HOPELESS);
 
         let unexplained = if is_noisy { squares / scale.spread(&data) } else { 0.0 };
-        let are_lengths_stale = is_rescaled || (unexplained - self.unexplained).abs() > 0.2 * unexplained;
+        let are_lengths_stale =
+            is_rescaled || is_rounding || (unexplained - self.unexplained).abs() > 0.2 * unexplained;
         if are_lengths_stale {
             self.unexplained = unexplained;
             self.finalists.truncate(1);
@@ -156,7 +160,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn predictions(&self, net: &Net, data: &Dataset) -> Vec<f64> {
-        predict(std::slice::from_ref(net), &Rows::new(data, self.scale, self.setting.device)).remove(0)
+        predict(std::slice::from_ref(net), &Rows::new(data, self.scale)).remove(0)
     }
 
     fn race(&mut self, candidates: Vec<Net>) {
@@ -235,7 +239,7 @@ impl<'a> Judge<'a> {
         if self.setting.deadline.reached().is_some() {
             return nets;
         }
-        let rows = Rows::new(data, self.scale, self.setting.device);
+        let rows = Rows::new(data, self.scale);
         train_all(nets.into_iter().map(Trainee::warm).collect(), &rows, steps, self.setting.deadline)
             .into_iter()
             .map(|trained| trained.net)
@@ -244,7 +248,7 @@ impl<'a> Judge<'a> {
 
     /// Drops the nets that have no value on some row.
     fn score(&self, nets: Vec<Net>, data: &Dataset) -> Vec<Contender> {
-        let predictions = predict(&nets, &Rows::new(data, self.scale, self.setting.device));
+        let predictions = predict(&nets, &Rows::new(data, self.scale));
         let score = |(net, predicted): (Net, Vec<f64>)| {
             let misfit = Misfit::of(&self.scale.residuals(data, &predicted), freedom(&net), self.exact_variance);
             self.contender(net, misfit, data.rows())
@@ -253,14 +257,12 @@ impl<'a> Judge<'a> {
     }
 
     fn contender(&self, net: Net, misfit: Misfit, rows: usize) -> Contender {
-        let is_wave = |activation| matches!(activation, Activation::Sin | Activation::Cos);
-        let waves = net.all_blocks().iter().filter(|block| is_wave(block.activation)).count();
-        let caution = self.prudence.price(&self.setting.sample.extract(&net), rows, self.unexplained);
-        Contender {
-            length: misfit.nats + NATS_PER_COST * net.cost() + NATS_PER_WAVE * waves as f64 + caution,
-            net,
-            misfit,
-        }
+        let sample = self.setting.sample;
+        let expr = sample.extract(&net);
+        let unearned =
+            sample.precision.unearned_nats(&expr, self.scale.times(sample.target_unit), misfit.variance, rows);
+        let risk = price_of_waves(&expr) + self.prudence.price(&expr, rows, self.unexplained);
+        Contender { length: misfit.nats + unearned + NATS_PER_COST * net.cost() + risk, net, misfit }
     }
 }
 
@@ -275,7 +277,8 @@ fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {
         contenders.sorted_by(|a, b| a.net.cost().total_cmp(&b.net.cost()).then(a.length.total_cmp(&b.length)))
     {
         let leads = |last: &Contender| {
-            contender.misfit.variance < 0.99 * last.misfit.variance || contender.length < last.length
+            let is_closer = contender.misfit.variance < 0.99 * last.misfit.variance;
+            contender.length < last.length || (is_closer && contender.length < last.length + OVERFITTED)
         };
         if front.last().is_none_or(leads) {
             front.push(contender);

@@ -1,8 +1,9 @@
 //! The search for a sparse net: waves of expeditions, each wave reviewed by a judge.
 //!
 //! An expedition depends only on the seed, its number and the waves before its own. So the result
-//! is the same at any thread count, unless the clock ends the search.
+//! is the same at any thread count, unless the clock ends the search or a GPU joins it.
 
+mod additive;
 mod atoms;
 mod expedition;
 mod focus;
@@ -22,9 +23,11 @@ mod shapes;
 mod stopping;
 mod teacher;
 mod trainer;
+mod wide;
 pub mod workloads;
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
@@ -40,11 +43,11 @@ use stopping::Patience;
 use crate::algebra::preview;
 use crate::allowed::Allowed;
 use crate::chance::Chance;
-use crate::in_order::until_success;
+use crate::in_order::{Needless, until_success};
 use crate::monitor::{Deadline, Stop};
-use crate::network::Device;
+use crate::network::Hardware;
 use crate::network::sparse::Net;
-use crate::prudence::Prudence;
+use crate::prudence::{Prudence, lawlessness};
 use crate::residuals::{self, Residuals};
 use crate::task::{Outcome, Task};
 
@@ -57,13 +60,19 @@ const WAVES: [usize; 9] = [SCOUTS.len(), 2, 2, 4, 4, 4, 8, 8, 16];
 /// The share of later expeditions that keep to the columns known to matter.
 const NARROW_SHARE: f64 = 0.6;
 
+/// CUDA takes about a second to start. So a GPU joins a search that has lasted that long and has
+/// some seconds left, on a table with enough rows for a wide batch.
+const GPU_DELAY: Duration = Duration::from_secs(1);
+const GPU_TIME_LEFT: Duration = Duration::from_secs(4);
+const GPU_ROWS: usize = 200;
+
 /// What stays the same throughout a search.
 #[derive(Clone, Copy)]
 struct Setting<'a> {
     sample: &'a Sample,
     allowed: &'a Allowed,
     max_depth: usize,
-    device: Device,
+    hardware: &'a Hardware,
     deadline: Deadline<'a>,
 }
 
@@ -88,7 +97,7 @@ pub fn search(task: &Task) -> Outcome {
     let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect_vec();
     let max_depth = guesses.iter().map(Net::depth).fold(MAX_DEPTH, usize::max);
     let setting =
-        Setting { sample: &sample, allowed: task.allowed, max_depth, device: task.device, deadline: task.deadline };
+        Setting { sample: &sample, allowed: task.allowed, max_depth, hardware: task.hardware, deadline: task.deadline };
     let prudence = Prudence::new(&task.data);
     let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting }, &prudence);
     let mut search = Search { setting, seed: task.options.seed, guesses, judge, patience: Patience::default() };
@@ -113,7 +122,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn run(&mut self) -> Stop {
-        let Setting { sample, deadline, .. } = self.setting;
+        let (Setting { sample, deadline, hardware, .. }, start) = (self.setting, Instant::now());
         self.judge.review(self.guesses.clone());
         if self.judge.is_exact() {
             return Stop::Exact;
@@ -123,7 +132,12 @@ impl Search<'_> {
         }
         let (mut wave, mut numbers) = (0, 0..0);
         loop {
-            numbers = numbers.end..numbers.end + WAVES[wave.min(WAVES.len() - 1)];
+            if start.elapsed() > GPU_DELAY && deadline.time_left() > GPU_TIME_LEFT && sample.data.rows() >= GPU_ROWS {
+                hardware.offer_gpu();
+            }
+            // With a GPU, results do not repeat anyway, so a wave may as well occupy every thread.
+            let fewest = if wave > 0 && hardware.accelerator().is_some() { rayon::current_num_threads() } else { 0 };
+            numbers = numbers.end..numbers.end + WAVES[wave.min(WAVES.len() - 1)].max(fewest);
             let (findings, before) = (self.wave(numbers.clone()), self.judge.best().length);
             let work = findings.iter().map(|found| found.work).sum();
             findings.iter().filter_map(|found| found.solved_at).for_each(|cost| self.patience.raise_goal(cost));
@@ -133,7 +147,11 @@ impl Search<'_> {
 
             if !self.judge.is_exact() && deadline.reached().is_none() {
                 let mut chance = Chance::new(self.seed, u64::MAX - wave as u64);
-                self.judge.recalibrate(&mut Palette::new(sample, self.focus().columns(true, &mut chance), chance));
+                let mut palette = Palette::new(sample, self.focus().columns(true, &mut chance), chance);
+                self.judge.recalibrate(&mut palette);
+                if lawlessness(self.judge.unexplained) > 0.0 {
+                    self.judge.review(palette.additive_seeds(&self.judge.best().net, &sample.data, self.judge.scale));
+                }
             }
             let cut_short = deadline.reached().map(|stop| if self.judge.is_exact() { Stop::Exact } else { stop });
             if let Some(stop) = cut_short.or(self.patience.verdict(&self.judge)) {
@@ -159,14 +177,17 @@ impl Search<'_> {
             inliers: (!outliers.is_empty()).then(|| setting.sample.data.without(outliers)),
             goal_cost: self.patience.goal_cost,
         };
-        let run = |number: usize, is_needless: &dyn Fn() -> bool| {
+        let run = |number: usize, is_needless: Needless| {
             if setting.deadline.reached().is_some() {
                 return Findings::default();
             }
             let mut chance = Chance::new(self.seed, 1 + number as u64);
             let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(NARROW_SHARE);
             let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
-            Expedition::new(*setting, briefing.plan(number, palette.columns.len()), palette).run(is_needless)
+            let feeds = number >= SCOUTS.len() && rayon::current_thread_index() < Some(wide::FEEDERS);
+            let accelerator = setting.hardware.accelerator().filter(|_| feeds);
+            Expedition::new(*setting, briefing.plan(number, palette.columns.len()), palette, accelerator)
+                .run(is_needless)
         };
         until_success(numbers, run, |findings| findings.solved_at.is_some())
     }

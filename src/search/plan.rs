@@ -19,6 +19,9 @@ const LONGEST: f64 = 2.8;
 /// Rows of clean data or of a teacher, and of noisy data.
 const ROWS: usize = 64;
 const NOISY_ROWS: usize = 200;
+/// The fall of the loss's logarithm for which the pool's prices are made.
+const FULL_FALL: f64 = 4.0;
+const MOST_CONTRAST: f64 = 10.0;
 /// The work of an expedition grows with its number, up to a bound.
 const BUDGET: (usize, usize, usize) = (4_500_000, 400_000, 15_000_000);
 /// The first expeditions mostly sow, with these recipes and this much work. They solve most textbook laws.
@@ -30,6 +33,8 @@ pub struct Plan<'a> {
     pub scale: Scale,
     pub is_noisy: bool,
     pub rows: usize,
+    /// What losses are multiplied by. Under heavy noise, even the best net lowers the loss only a little.
+    pub contrast: f64,
     pub recipes: &'a [Recipe],
     /// Rounds of breeding go on until this much work is done, so that expeditions take equally long.
     pub budget: usize,
@@ -84,6 +89,7 @@ impl Briefing<'_> {
             scale,
             is_noisy,
             rows: if is_noisy && teacher.is_none() { NOISY_ROWS } else { ROWS },
+            contrast: if teacher.is_some() { 1.0 } else { contrast(judge.unexplained) },
             recipes,
             budget,
             cap: (CAPS[number.saturating_sub(1) % CAPS.len()] * usual).min(detour).min(*goal_cost),
@@ -94,6 +100,10 @@ impl Briefing<'_> {
             known,
         }
     }
+}
+
+fn contrast(unexplained: f64) -> f64 {
+    (FULL_FALL / unexplained.ln().abs()).clamp(1.0, MOST_CONTRAST)
 }
 
 fn budget(number: usize) -> usize {

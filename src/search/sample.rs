@@ -8,14 +8,13 @@ use crate::data::Dataset;
 use crate::expr::Expr;
 use crate::network::sparse::{Activation, Net, Term};
 use crate::noise::Scale;
+use crate::precision::Precision;
 use crate::stats::{mean, range, typical_size};
-
-const WRITTEN_ROWS: usize = 512;
 
 pub struct Sample {
     pub data: Dataset,
-    /// The first rows as they were written, whose digits tell how exact the target is.
-    written: Dataset,
+    /// In the table's own units.
+    pub precision: Precision,
     /// What each column was divided by; negative if the column is never positive.
     pub units: Vec<f64>,
     pub target_unit: f64,
@@ -30,7 +29,7 @@ impl Sample {
     pub fn new(data: Dataset) -> Self {
         let units = data.columns().iter().map(|column| unit_of(column)).collect_vec();
         let target_unit = typical_size(data.target());
-        let written = data.head(WRITTEN_ROWS);
+        let precision = Precision::new(&data);
         let data = data.in_units(&units, target_unit);
         let columns = data.columns();
         let ranges = columns.iter().map(|column| range(column)).collect_vec();
@@ -44,12 +43,12 @@ impl Sample {
         }
         let is_signed = ranges.iter().map(|&(low, _)| low < 0.0).collect();
         let has_zero = columns.iter().map(|column| column.contains(&0.0)).collect();
-        Self { data, written, units, target_unit, is_signed, has_zero, ranges, informative }
+        Self { data, precision, units, target_unit, is_signed, has_zero, ranges, informative }
     }
 
     /// Under this variance on `scale`, a net is exact to the digits of the table.
     pub fn exact_variance(&self, scale: Scale) -> f64 {
-        scale.times(self.target_unit).exact_variance(&self.written)
+        self.precision.exact_variance(scale.times(self.target_unit))
     }
 
     /// The term with the weights that are ±1 in the table's own units, as in `sin(x*y)` or `x - y`.

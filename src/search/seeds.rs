@@ -255,7 +255,7 @@ impl Linearised {
     }
 }
 
-fn first_picks(Pursuit { picks, fit, .. }: &Pursuit, count: usize) -> Solution {
+pub fn first_picks(Pursuit { picks, fit, .. }: &Pursuit, count: usize) -> Solution {
     let mut fit = fit.clone();
     (count..picks.len()).rev().for_each(|dropped| fit.pin(dropped, 0.0));
     picks.iter().zip(fit.best()).take(count).map(|(&(side, atom), &weight)| (side, atom, weight)).collect()

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use super::palette::Palette;
 use super::seeds::eliminate;
 use crate::data::Dataset;
-use crate::network::Device;
 use crate::network::sparse::{Dictionary, Net, Regression, Rows, Term};
 use crate::noise::Scale;
+use crate::stats::sum_of_squares;
 
 /// With fewer rows, expeditions can afford the data itself.
 pub const FEWEST_ROWS: usize = 600;
@@ -32,14 +32,7 @@ pub struct Teacher {
 
 impl Teacher {
     /// `nets` are the best first, and `predicted` is what the first predicts.
-    pub fn new(
-        data: &Dataset,
-        scale: Scale,
-        nets: &[Net],
-        predicted: &[f64],
-        palette: &mut Palette,
-        device: Device,
-    ) -> Option<Self> {
+    pub fn new(data: &Dataset, scale: Scale, nets: &[Net], predicted: &[f64], palette: &mut Palette) -> Option<Self> {
         let best = Term::from(nets[0].clone());
         let mut atoms = nets.iter().take(MOST_NETS).cloned().map(Term::from).collect_vec();
         atoms.extend(nets[0].terms.iter().cloned());
@@ -49,7 +42,7 @@ impl Teacher {
             corrections.into_iter().map(|atom| if palette.chance.happens(0.5) { atom * best.clone() } else { atom }),
         );
         atoms.extend([Term::constant(1.0), best.clone().pow(2.0), best.pow(3.0)]);
-        let rows = Rows::new(data, scale, device);
+        let rows = Rows::new(data, scale);
         let dictionary = Dictionary::new(atoms, &rows);
 
         let weights =
@@ -69,8 +62,7 @@ impl Teacher {
 
     /// The variance of the noise.
     pub fn noise(&self) -> f64 {
-        self.residuals.iter().map(|residual| residual * residual).sum::<f64>()
-            / (self.residuals.len() - self.parts) as f64
+        sum_of_squares(&self.residuals) / (self.residuals.len() - self.parts) as f64
     }
 
     /// The variance by which the law itself is expected to differ from the blend.

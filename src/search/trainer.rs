@@ -1,4 +1,4 @@
-//! Trains any number of nets, in batches of a size that suits the device.
+//! Trains any number of nets, in batches of a size that suits a core.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -7,9 +7,10 @@ use crate::monitor::Deadline;
 use crate::network::sparse::{Net, Rows, Trained, train};
 
 /// A net that is to be trained.
+#[derive(Clone)]
 pub struct Trainee {
     pub net: Net,
-    damping: f64,
+    pub damping: f64,
 }
 
 impl Trainee {
@@ -37,7 +38,7 @@ pub fn train_all(mut trainees: Vec<Trainee>, rows: &Rows, steps: usize, deadline
         if deadline.reached().is_some() {
             return Vec::new();
         }
-        deadline.monitor.count_nets(nets.len());
+        deadline.monitor.count_training(nets.len(), steps, rows.count());
         train(nets, &dampings, rows, steps)
     };
     batches.into_par_iter().flat_map_iter(train_batch).collect()

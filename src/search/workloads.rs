@@ -8,8 +8,10 @@ use super::sample::Sample;
 use crate::chance::Chance;
 use crate::data::Dataset;
 use crate::network::Device;
-use crate::network::sparse::{Dictionary, Net, Rows, Term, train};
+use crate::network::sparse::{Dictionary, Net, Rows, Term, products, train};
 use crate::noise::Scale;
+
+const SCALE: Scale = Scale::Relative { knee: 1.0 };
 
 /// Random nets of three terms, some seven trained numbers each, on a table.
 pub struct Workload {
@@ -23,7 +25,7 @@ impl Workload {
     /// `count` nets on all the rows of `data`.
     pub fn new(data: Dataset, count: usize) -> Self {
         let sample = Sample::new(data);
-        let rows = Rows::new(&sample.data, Scale::Relative { knee: 1.0 }, Device::CPU);
+        let rows = Rows::new(&sample.data, SCALE);
         let mut palette = Palette::new(&sample, sample.informative.clone(), Chance::new(0, 0));
         let terms = palette.shaped_atoms(&[], 2 * count).into_iter().tuples();
         let nets = terms
@@ -31,6 +33,16 @@ impl Workload {
             .collect();
         let dictionary = Dictionary::new(palette.atoms(&[]), &rows);
         Self { sample, rows, nets, dictionary }
+    }
+
+    /// The same, trained on another device.
+    pub fn on(self, device: Device) -> Self {
+        Self { rows: Rows::on(device, &self.sample.data, SCALE), ..self }
+    }
+
+    /// For each net, the products of its Jacobian's rows and its residuals, as a square matrix.
+    pub fn products(&self) -> Vec<Vec<f64>> {
+        products(&self.nets, &self.rows)
     }
 
     /// Lays the nets out, takes `steps` steps and reads them back. Returns the least loss.

@@ -62,6 +62,20 @@ fn finds_a_law_under_noise_and_says_that_noise_is_left() {
 }
 
 #[test]
+fn the_rounding_of_inputs_is_not_taken_for_structure() {
+    let exact = table(200, [("x", 0.05, 12.0), ("y", 0.05, 12.0)], |[x, y]| x * (5.0 - 0.7 * x - 1.3 * y));
+    for (digits, quality) in [(4, Quality::NoiseFloor), (7, Quality::Exact)] {
+        let rounded = |values: &[f64]| values.iter().map(|x| format!("{x:.*e}", digits - 1).parse().unwrap()).collect();
+        let inputs = exact.names().iter().zip(exact.columns().iter().map(|column| rounded(column)));
+        let model = fit(&Dataset::new(inputs, ("target", rounded(exact.target()))).unwrap());
+        assert_eq!(
+            (model.equation().to_string().as_str(), model.equation().quality()),
+            ("x*(5 - 0.7*x - 1.3*y)", quality)
+        );
+    }
+}
+
+#[test]
 fn pure_noise_gives_a_constant() {
     for (rows, seed) in [(12, 0), (60, 1), (1000, 2)] {
         let model = fit(&noisy_table(rows, [("a", 1.0, 5.0), ("b", -1.0, 1.0)], 1.0, seed, |_| 3.0));

@@ -8,6 +8,7 @@ use crate::model::equation::Scores;
 use crate::model::{Equation, Model, Quality, Run};
 use crate::noise::Scale;
 use crate::residuals::Residuals;
+use crate::stats::sum_of_squares;
 use crate::{Dataset, Stop};
 
 /// An equation within this many nats of the chosen one, at odds better than 1 to 20, is a rival.
@@ -80,13 +81,16 @@ impl Finisher<'_> {
     ) -> Option<Equation> {
         let (r2, rmse) = score(expr, self.data)?;
         // Twelve digits of a constant may be fewer than the table has.
-        let quality = if misfit.variance <= self.scale.exact_variance(&self.sample) + 1e3 * self.least_variance {
-            Quality::Exact
-        } else if Residuals::new(&self.sample, residuals).have_structure(&expr.variables()) {
-            Quality::Approximation
-        } else {
-            Quality::NoiseFloor
-        };
+        let quality =
+            if misfit.variance <= self.precision.exact_variance_of(expr, self.scale) + 1e3 * self.least_variance {
+                Quality::Exact
+            } else if misfit.variance > self.precision.floor(expr, self.scale)
+                && Residuals::new(&self.sample, residuals).have_structure(&expr.variables())
+            {
+                Quality::Approximation
+            } else {
+                Quality::NoiseFloor
+            };
         let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
         let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
         Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
@@ -97,7 +101,7 @@ impl Finisher<'_> {
 fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
     let unit = data.target().iter().fold(f64::MIN_POSITIVE, |largest, y| y.abs().max(largest));
     let scale = Scale::Absolute { unit };
-    let squares: f64 = scale.residuals(data, &expr.evaluate(data.columns(), data.rows())).iter().map(|r| r * r).sum();
+    let squares = sum_of_squares(&scale.residuals_of(expr, data));
     let weight: f64 = (0..data.rows()).map(|row| data.trust_in(row).powi(2)).sum();
     let (r2, rmse) = (1.0 - squares / scale.spread(data), unit * (squares / weight).sqrt());
     (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))

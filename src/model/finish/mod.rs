@@ -10,20 +10,21 @@ use rayon::prelude::*;
 use super::{Columns, Constant, Equation, Input, Model};
 use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up};
 use crate::allowed::Allowed;
-use crate::expr::{Expr, Function, Node, Number, Syntax, Tape};
+use crate::expr::{Expr, Number, Syntax};
 use crate::form::Solution;
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
-use crate::prudence::Prudence;
-use crate::stats::{mean, median, to_digits};
+use crate::precision::Precision;
+use crate::prudence::{Prudence, price_of_waves};
+use crate::stats::{median, sum_of_squares, to_digits};
 use crate::task::Outcome;
 use crate::units::Units;
 use crate::{Dataset, Error, Options, Stop};
 
 /// Nats for each operator, constant and variable: the price of having been chosen among many.
 const NATS_PER_NODE: f64 = 1.2;
-/// Further nats for a sine or cosine, whose frequency alone can thread a small table.
-const NATS_PER_WAVE: f64 = 3.0;
+/// Further nats for an exponent that is no simple fraction: a small one imitates a logarithm.
+const NATS_PER_FREE_EXPONENT: f64 = 2.0;
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;
 /// Equations of the search's front that are finished beside its finalists.
@@ -43,6 +44,7 @@ pub(crate) struct Finisher<'a> {
     ranges: Vec<Interval>,
     scale: Scale,
     least_variance: f64,
+    precision: Precision,
     columns: Arc<Columns>,
     deadline: Deadline<'a>,
 }
@@ -81,6 +83,7 @@ impl<'a> Finisher<'a> {
             held_out: (!held_out.is_empty()).then(|| data.select(held_out)),
             least_variance: scale.arithmetic_variance(&sample),
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
+            precision: Precision::new(&sample),
             sample,
             ranges,
             scale,
@@ -102,7 +105,7 @@ impl<'a> Finisher<'a> {
 
         let outliers = finalists
             .first()
-            .map(|best| Misfit::of(&self.residuals(best, &self.sample), 0, self.least_variance).outliers);
+            .map(|best| Misfit::of(&self.scale.residuals_of(best, &self.sample), 0, self.least_variance).outliers);
         let inliers = self.sample.without(outliers.as_deref().unwrap_or_default());
         let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
         let unseen = self.held_out.as_ref().map(|held_out| held_out.without(outliers.as_deref().unwrap_or_default()));
@@ -153,7 +156,7 @@ impl<'a> Finisher<'a> {
             .zip(names.iter().cloned().chain(unused))
             .for_each(|(constant, name)| constant.name = name);
         candidate.misfit.outliers.clear();
-        candidate.misfit.variance = mean(candidate.residuals.iter().map(|residual| residual * residual));
+        candidate.misfit.variance = sum_of_squares(&candidate.residuals) / self.sample.rows() as f64;
         self.assemble(vec![candidate], stop, |_| None).ok_or(Error::UndefinedForm)
     }
 
@@ -192,9 +195,10 @@ impl<'a> Finisher<'a> {
     }
 
     fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
-        let residuals = self.residuals(&expr, &self.sample);
+        let residuals = self.scale.residuals_of(&expr, &self.sample);
         let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
-        Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
+        let unearned = self.precision.unearned_nats(&expr, self.scale, misfit.variance, self.sample.rows());
+        Candidate { length: misfit.nats + unearned + description_length(&expr), expr, constants, residuals, misfit }
     }
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
@@ -202,7 +206,7 @@ impl<'a> Finisher<'a> {
         if self.sample.rows() == self.data.rows() {
             return None;
         }
-        let misfit = Misfit::of(&self.residuals(&best.expr, self.data), 0, self.least_variance);
+        let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.data), 0, self.least_variance);
         let inliers = (!misfit.outliers.is_empty()).then(|| self.data.without(&misfit.outliers));
         let evidence = self.evidence(inliers.as_ref().unwrap_or(self.data));
         let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
@@ -224,15 +228,11 @@ impl<'a> Finisher<'a> {
             deadline: self.deadline,
         }
     }
-
-    fn residuals(&self, expr: &Expr, data: &Dataset) -> Vec<f64> {
-        self.scale.residuals(data, &expr.evaluate(data.columns(), data.rows()))
-    }
 }
 
 /// The nats that it takes to write an equation down, apart from the digits of its decimals.
 pub fn description_length(expr: &Expr) -> f64 {
-    let is_wave = |node: &&Node<usize>| matches!(node, Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
-    let waves = Tape::of(expr).nodes().iter().filter(is_wave).count();
-    NATS_PER_NODE * expr.size() as f64 + NATS_PER_WAVE * waves as f64 + price_of_exact_numbers(expr)
+    let free_exponents = expr.parts().filter(|part| matches!(part.split_exponent().1, Number::Decimal(_))).count();
+    let extras = NATS_PER_FREE_EXPONENT * free_exponents as f64 + price_of_waves(expr) + price_of_exact_numbers(expr);
+    NATS_PER_NODE * expr.size() as f64 + extras
 }

@@ -60,7 +60,7 @@ pub struct Trainer<'a> {
     /// `[weights, starts]`
     prices: Tensor,
     schedules: Vec<Schedule>,
-    steps: i32,
+    pub steps: i32,
 }
 
 /// One start's learning rate, which is zero once it has stopped, and its last losses.
@@ -232,15 +232,13 @@ impl<'a> Trainer<'a> {
             shifts.push(shift);
             normalised
         });
-        let (scales, shifts) = (Tensor::cat(&scales, 0), Tensor::cat(&shifts, 0));
+        let [weights, scales, shifts, offset] =
+            [parameters.weights, Tensor::cat(&scales, 0), Tensor::cat(&shifts, 0), parameters.offset]
+                .map(|all| all.to(Device::CPU.0));
         let survivor = |(start, loss): (usize, f64)| {
             let own = |all: &Tensor| to_host::<f64>(&all.select(1, start as i64));
-            let frozen = Frozen {
-                weights: own(&parameters.weights),
-                scales: own(&scales),
-                shifts: own(&shifts),
-                offset: own(&parameters.offset)[0],
-            };
+            let frozen =
+                Frozen { weights: own(&weights), scales: own(&scales), shifts: own(&shifts), offset: own(&offset)[0] };
             Survivor {
                 expr: self.architecture.extract(&frozen, &self.input_maps, self.target_map.0, self.target_map.1),
                 loss,

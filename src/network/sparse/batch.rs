@@ -1,5 +1,8 @@
-//! Runs and trains a batch of nets. Rows do not interact, so one backward pass from all the
-//! outputs gives every row's derivative for every net.
+//! Runs and trains a batch of nets.
+//!
+//! Rows do not interact, so one backward pass gives every row's derivative for every net. It is
+//! written out here: autograd's bookkeeping costs more than the arithmetic on tensors this small,
+//! and its first use hides CUDA from the process for good.
 
 use std::f64::consts::PI;
 
@@ -7,10 +10,10 @@ use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use tch::Tensor;
 
-use super::layout::{Layer, Layout, Raise, set_numbers};
-use super::{Activation, Net, Rows};
+use super::activate::{Activated, activate};
+use super::layout::{Layout, set_numbers};
+use super::{Net, Rows};
 use crate::network::device::to_host;
-use crate::network::formula::raise;
 use crate::network::levenberg::{LeastSquares, Solver};
 
 /// Steps over which a net's progress is judged.
@@ -43,6 +46,21 @@ pub fn train(nets: Vec<Net>, dampings: &[f64], rows: &Rows, steps: usize) -> Vec
         .collect()
 }
 
+/// A bound on the memory that training takes, for nets of at most `width` numbers.
+pub fn batch_bytes(nets: usize, width: usize, rows: usize) -> usize {
+    // The tensors alive at once that have a row for each number, and those that are square in the numbers.
+    const BY_ROWS: usize = 7;
+    const SQUARE: usize = 8;
+    size_of::<f64>() * nets * (width + 1) * (BY_ROWS * rows + SQUARE * (width + 1))
+}
+
+/// For each net, the matrix of [`LeastSquares::products`], row by row.
+pub fn products(nets: &[Net], rows: &Rows) -> Vec<Vec<f64>> {
+    let mut batch = Batch::new(nets, rows);
+    let products = to_host(&batch.products(&batch.layout.numbers.shallow_clone()));
+    products.chunks(products.len() / nets.len()).map(<[f64]>::to_vec).collect()
+}
+
 /// Each net's value on each row, NaN where it has none.
 pub fn predict(nets: &[Net], rows: &Rows) -> Vec<Vec<f64>> {
     to_host(&values(nets, rows)).chunks(rows.count()).map(<[f64]>::to_vec).collect()
@@ -51,7 +69,11 @@ pub fn predict(nets: &[Net], rows: &Rows) -> Vec<Vec<f64>> {
 /// `[nets, rows]`
 pub(super) fn values(nets: &[Net], rows: &Rows) -> Tensor {
     let parts: Vec<_> = nets.par_chunks(rows.nets_per_batch()).map(|nets| Batch::new(nets, rows).predict()).collect();
-    if parts.is_empty() { rows.device.zeros(&[0, rows.count() as i64]) } else { join(parts) }
+    match &parts[..] {
+        [] => rows.device.zeros(&[0, rows.count() as i64]),
+        [only] => only.shallow_clone(),
+        _ => Tensor::cat(&parts, 0),
+    }
 }
 
 pub(super) struct Batch<'a> {
@@ -71,12 +93,20 @@ pub(super) struct Batch<'a> {
 struct Pass {
     /// `[terms, 1]`
     weights: Tensor,
-    /// For each layer, `[terms, rows]`: weight times monomial. Autograd's leaves.
-    inputs: Vec<Tensor>,
+    /// For each layer, `[terms, rows]`: the terms' values.
+    terms: Vec<Tensor>,
     /// For each layer, `[blocks, rows]`, before the activation.
     sums: Vec<Tensor>,
-    /// For each run of blocks with trained exponents, `[blocks, rows]`.
-    block_logs: Vec<Tensor>,
+    /// For each layer under the roots, deepest first.
+    activated: Vec<Activated>,
+}
+
+/// The rows of all the Jacobians, in the order that [`Layout::table_rows`] expects, with views of its parts.
+struct Table {
+    whole: Tensor,
+    of_weights: Tensor,
+    of_exponents: Tensor,
+    residuals: Tensor,
 }
 
 /// How the residuals respond to changes of structure.
@@ -107,43 +137,61 @@ impl<'a> Batch<'a> {
 
     /// `[nets, rows]`
     fn predict(&mut self) -> Tensor {
-        self.forward(&self.layout.numbers.shallow_clone(), false).sums.swap_remove(0)
+        self.outputs(&self.layout.numbers.shallow_clone())
+    }
+
+    fn outputs(&mut self, numbers: &Tensor) -> Tensor {
+        self.forward(numbers, &self.monomials.empty_like(), false).sums.swap_remove(0)
     }
 
     pub fn sensitivities(&mut self) -> Sensitivities {
-        let pass = self.forward(&self.layout.numbers.shallow_clone(), true);
+        let (table, numbers) = (self.table(), self.layout.numbers.shallow_clone());
+        let mut pass = self.forward(&numbers, &table.of_weights, true);
         let (residuals, slope) = self.rows.target.residuals(&pass.sums[0]);
-        let adjoints = backward(&pass.sums[0], &slope, &pass.inputs.iter().chain(&pass.sums).collect_vec());
-        let (of_inputs, of_sums) = adjoints.split_at(pass.inputs.len());
+        let of_sums = Tensor::cat(&self.backward(&mut pass, slope), 0);
+        let of_terms = table.of_weights.copy();
         Sensitivities {
-            stacked: self.stack(&pass, of_inputs, &residuals),
-            of_terms: Tensor::cat(of_inputs, 0) * Tensor::cat(&pass.inputs, 0).detach(),
-            of_sums: Tensor::cat(of_sums, 0),
-            sums: Tensor::cat(&pass.sums, 0).detach(),
+            stacked: self.stack(table, &pass, &residuals),
+            of_terms,
+            of_sums,
+            sums: Tensor::cat(&pass.sums, 0),
         }
     }
 
-    fn forward(&mut self, numbers: &Tensor, wants_derivatives: bool) -> Pass {
+    /// Writes the terms' values to `room` `[terms, rows]`.
+    fn forward(&mut self, numbers: &Tensor, room: &Tensor, wants_rates: bool) -> Pass {
         self.update_monomials(numbers);
         let layers = &self.layout.layers;
         let weights = numbers.take(&self.layout.weight_slots).unsqueeze(1);
-        let inputs = (&self.monomials * &weights).split_with_sizes(self.terms_by_layer(), 0);
-        let inputs = inputs.iter().map(|input| input.detach().set_requires_grad(wants_derivatives)).collect_vec();
-        let (mut sums, mut block_logs, mut below) = (Vec::new(), Vec::new(), None);
-        for (layer, input) in layers.iter().zip(&inputs).rev() {
-            let terms = below.map_or_else(|| input.shallow_clone(), |below| multiply(layer, input, &below));
-            let blocks = layer.runs.iter().map(|run| run.blocks).sum();
-            let sum =
-                self.rows.device.zeros(&[blocks, self.rows.count() as i64]).index_add_(0, &layer.block_of_term, &terms);
-            below = (sums.len() + 1 < layers.len()).then(|| activate(layer, &sum, numbers, &mut block_logs));
+        let heights = layers.iter().map(|layer| layer.block_of_term.size()[0]).collect_vec();
+        let terms = self.monomials.mul_out(room, &weights).split_with_sizes(heights, 0);
+        let (mut sums, mut activated) = (Vec::new(), Vec::<Activated>::new());
+        for (depth, (layer, terms)) in layers.iter().zip(&terms).enumerate().rev() {
+            for (factors, below) in layer.factors.iter().cartesian_product(activated.last()) {
+                let _ = terms.narrow(0, 0, factors.size()[0]).g_mul_(&below.values.index_select(0, factors));
+            }
+            let mut sum = self.rows.device.zeros(&[layer.blocks(), self.rows.count() as i64]);
+            let _ = sum.index_add_(0, &layer.block_of_term, terms);
+            activated.extend((depth > 0).then(|| activate(layer, &sum, numbers, wants_rates)));
             sums.push(sum);
         }
         sums.reverse();
-        Pass { weights, inputs, sums, block_logs }
+        Pass { weights, terms, sums, activated }
     }
 
-    fn terms_by_layer(&self) -> Vec<i64> {
-        self.layout.layers.iter().map(|layer| layer.widths[0]).collect()
+    /// Turns each term's value into the derivative by its logarithm, and returns those by each layer's sums.
+    fn backward(&self, pass: &mut Pass, slope: Tensor) -> Vec<Tensor> {
+        let (layers, mut of_sums) = (&self.layout.layers, vec![slope.expand_as(&pass.sums[0])]);
+        let mut below = layers[1..].iter().zip(pass.activated.iter().rev());
+        for (depth, (layer, terms)) in layers.iter().zip(&mut pass.terms).enumerate() {
+            *terms *= of_sums[depth].index_select(0, &layer.block_of_term);
+            // A root of zero has a value but no slope. That row must not stop the net from training.
+            of_sums.extend(below.next().map(|(layer, Activated { rates, .. })| {
+                let rates = rates.as_ref().expect("the forward pass was asked for rates");
+                terms.index_select(0, &layer.parents).g_mul_(rates).nan_to_num_(0.0, 0.0, 0.0)
+            }));
+        }
+        of_sums
     }
 
     fn update_monomials(&mut self, numbers: &Tensor) {
@@ -156,111 +204,49 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// `[nets, width + 1, rows]`: each net's Jacobian, then its residuals.
-    fn stack(&self, pass: &Pass, of_inputs: &[Tensor], residuals: &Tensor) -> Tensor {
-        let Layout { exponent_terms, table_rows, numbers, .. } = &self.layout;
-        let (nets, rows) = (numbers.size()[0], self.rows.count() as i64);
-        let heights = [self.monomials.size()[0], exponent_terms.size()[0], nets, 1];
-        let table = residuals.new_empty([heights.iter().sum(), rows], (residuals.kind(), residuals.device()));
-        let [of_weights, of_exponents, mut last, mut padding] =
-            table.split_with_sizes(heights, 0).try_into().expect("four heights give four parts");
+    fn table(&self) -> Table {
+        let heights =
+            [self.monomials.size()[0], self.layout.exponent_terms.size()[0], self.layout.numbers.size()[0], 1];
+        let whole = self.rows.device.empty(&[heights.iter().sum(), self.rows.count() as i64]);
+        let [of_weights, of_exponents, residuals, mut padding] =
+            whole.split_with_sizes(heights, 0).try_into().expect("four heights give four parts");
+        let _ = padding.zero_();
+        Table { whole, of_weights, of_exponents, residuals }
+    }
 
-        let by_layer = |tensor: &Tensor| tensor.split_with_sizes(self.terms_by_layer(), 0);
-        for (adjoint, monomials, part) in izip!(of_inputs, by_layer(&self.monomials), by_layer(&of_weights)) {
-            let _ = adjoint.mul_out(&part, &monomials);
-        }
+    /// `[nets, width + 1, rows]`: each net's Jacobian, then its residuals.
+    fn stack(&self, mut table: Table, pass: &Pass, residuals: &Tensor) -> Tensor {
+        let Layout { exponent_terms, table_rows, numbers, .. } = &self.layout;
         if exponent_terms.numel() > 0 {
             // The derivative by an exponent is that by the term's logarithm, times the base's logarithm.
-            let logs = Tensor::cat(&[&self.loose_logs].into_iter().chain(&pass.block_logs).collect_vec(), 0);
-            let weights = pass.weights.index_select(0, exponent_terms);
-            let _ = of_weights.index_select(0, exponent_terms).g_mul_(&weights).mul_out(&of_exponents, &logs);
+            let logs =
+                [&self.loose_logs].into_iter().chain(pass.activated.iter().flat_map(|layer| &layer.logs)).collect_vec();
+            let of_terms = table.of_weights.index_select_out(&table.of_exponents, 0, exponent_terms);
+            let heights = logs.iter().map(|logs| logs.size()[0]).collect_vec();
+            of_terms.split_with_sizes(heights, 0).into_iter().zip(logs).for_each(|(mut part, logs)| part *= logs);
         }
-        last.copy_(residuals);
-        let _ = padding.zero_();
-        table.index_select(0, table_rows).view([nets, -1, rows])
+        table.of_weights *= pass.weights.reciprocal();
+        table.residuals.copy_(residuals);
+        table.whole.index_select(0, table_rows).view([numbers.size()[0], -1, self.rows.count() as i64])
     }
 }
 
 impl LeastSquares for Batch<'_> {
     fn products(&mut self, numbers: &Tensor) -> Tensor {
-        let pass = self.forward(numbers, true);
+        let table = self.table();
+        let mut pass = self.forward(numbers, &table.of_weights, true);
         let (residuals, slope) = self.rows.target.residuals(&pass.sums[0]);
-        let of_inputs = backward(&pass.sums[0], &slope, &pass.inputs.iter().collect_vec());
-        let stacked = self.stack(&pass, &of_inputs, &residuals);
+        self.backward(&mut pass, slope);
+        let stacked = self.stack(table, &pass, &residuals);
         stacked.bmm(&stacked.transpose(1, 2))
     }
 
     fn loss(&mut self, numbers: &Tensor) -> Tensor {
-        let (residuals, _) = self.rows.target.residuals(&self.forward(numbers, false).sums[0]);
+        let (residuals, _) = self.rows.target.residuals(&self.outputs(numbers));
         (&residuals * &residuals).sum_dim_intlist(1, true, residuals.kind())
     }
 
     fn exponential_pairs(&self) -> Option<&Tensor> {
         Some(&self.layout.exponential_pairs)
-    }
-}
-
-fn backward(output: &Tensor, slope: &Tensor, wanted: &[&Tensor]) -> Vec<Tensor> {
-    let mut adjoints = Tensor::run_backward(&[output * slope], wanted, false, false);
-    // A root of zero has a value but no slope. That row must not stop the net from training.
-    for adjoint in &mut adjoints[1..] {
-        let _ = adjoint.nan_to_num_(0.0, 0.0, 0.0);
-    }
-    adjoints
-}
-
-/// `[terms, rows]`: each input times its blocks, which `below` holds activated and raised.
-fn multiply(layer: &Layer, inputs: &Tensor, below: &Tensor) -> Tensor {
-    let ranks = split(&below.index_select(0, &layer.factors), &layer.widths[1..]);
-    let narrowest_first = ranks.into_iter().rev().chain([inputs.shallow_clone()]);
-    let product = narrowest_first.reduce(|narrow, wide| {
-        let (shared, rest) = (narrow.size()[0], wide.size()[0] - narrow.size()[0]);
-        let mut parts = split(&wide, &[shared, rest][..1 + usize::from(rest > 0)]);
-        parts[0] = narrow * &parts[0];
-        join(parts)
-    });
-    product.expect("the inputs are one rank")
-}
-
-/// `[blocks, rows]`: each block's activation, raised to its exponent.
-fn activate(layer: &Layer, sums: &Tensor, numbers: &Tensor, block_logs: &mut Vec<Tensor>) -> Tensor {
-    let parts = split(sums, &layer.runs.iter().map(|run| run.blocks).collect_vec());
-    let raised = layer.runs.iter().zip(parts).map(|(run, sum)| match &run.raise {
-        Raise::Fixed(exponent) => raise(&run.activation.apply(sum), *exponent),
-        Raise::Trained(slots) => {
-            let log = run.activation.apply(sum).log();
-            block_logs.push(log.detach());
-            (log * numbers.take(slots)).exp()
-        }
-    });
-    join(raised.collect())
-}
-
-/// Each node of autograd's graph costs as much as a pass over a whole layer, so a split into one
-/// part is left out, as is a join of one.
-fn split(tensor: &Tensor, heights: &[i64]) -> Vec<Tensor> {
-    if heights.len() == 1 { vec![tensor.shallow_clone()] } else { tensor.split_with_sizes(heights, 0) }
-}
-
-fn join(mut parts: Vec<Tensor>) -> Tensor {
-    if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(&parts, 0) }
-}
-
-impl Activation {
-    fn apply(self, x: Tensor) -> Tensor {
-        match self {
-            Self::Identity => x,
-            Self::Exp => x.exp(),
-            Self::Log => x.log(),
-            Self::Sin => x.sin(),
-            Self::Cos => x.cos(),
-            Self::Tanh => x.tanh(),
-            Self::Cosh => x.cosh(),
-            Self::Asin => x.asin(),
-            Self::Acos => x.acos(),
-            Self::Atan => x.atan(),
-            Self::Expm1 => x.expm1(),
-            Self::Log1p => x.log1p(),
-        }
     }
 }

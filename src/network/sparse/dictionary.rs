@@ -1,6 +1,7 @@
 //! Scores every atom of a dictionary at every site of a net, by the gain of one Gauss-Newton step.
 
 use itertools::{Itertools, izip};
+use rayon::prelude::*;
 use tch::{Kind, Tensor};
 
 use super::batch::{Batch, Sensitivities, values};
@@ -92,21 +93,15 @@ impl Dictionary {
             term_numbers = &term_numbers[parent.all_terms().len()..];
             block_numbers = &block_numbers[parent.all_blocks().len()..];
             let width = parent.width() as i64;
-            self.best(sites, &responses, &basis.narrow(0, -width, width), &residuals, &discounts)
+            [responses, basis.narrow(0, -width, width), residuals, discounts.shallow_clone()]
         };
-        izip!(parents, sites, bases.unbind(0), residuals.unbind(0)).map(of_parent).collect()
+        let problems = izip!(parents, sites, bases.unbind(0), residuals.unbind(0)).map(of_parent).collect_vec();
+        sites.par_iter().zip(problems).map(|(sites, problem)| self.best(sites, problem)).collect()
     }
 
     /// `responses` is `[sites, rows]`, `basis` `[width, rows]`, and `residuals` `[1, rows]`.
-    fn best(
-        &self,
-        sites: &[Site],
-        responses: &Tensor,
-        basis: &Tensor,
-        residuals: &Tensor,
-        discounts: &Tensor,
-    ) -> Vec<Attachment> {
-        let directions = Tensor::cat(&[residuals, basis], 0);
+    fn best(&self, sites: &[Site], [responses, basis, residuals, discounts]: [Tensor; 4]) -> Vec<Attachment> {
+        let directions = Tensor::cat(&[&residuals, &basis], 0);
         let overlaps = (responses.unsqueeze(1) * directions).matmul(&self.values.tr()); // [sites, 1 + width, atoms]
         let along = overlaps.select(1, 0);
         let absorbed = overlaps.slice(1, 1, None, 1).square_().sum_dim_intlist(1, false, Kind::Double);

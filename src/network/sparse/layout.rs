@@ -38,20 +38,29 @@ pub struct Layout {
 }
 
 pub struct Layer {
-    /// Terms with more blocks come first, so that those with at least `k` are the first `widths[k]`.
-    pub widths: Vec<i64>,
-    /// The blocks of the next layer: each term's first, then each term's second, and so on.
-    pub factors: Tensor,
+    /// The blocks of the next layer: each term's first, each term's second, and so on. Terms with
+    /// more blocks come first, so each of these lists serves the first so many terms.
+    pub factors: Vec<Tensor>,
     /// `[terms]`: the block that sums each.
     pub block_of_term: Tensor,
-    pub runs: Vec<Run>,
+    /// `[blocks]`: the term of the layer above that each is a factor of.
+    pub parents: Tensor,
+    /// `[blocks, 1]`, one where trained.
+    pub fixed_exponents: Tensor,
+    pub activations: Vec<Run<Activation>>,
+    pub raises: Vec<Run<Raise>>,
 }
 
-/// Adjacent blocks that one operation can activate and raise.
-pub struct Run {
+impl Layer {
+    pub fn blocks(&self) -> i64 {
+        self.parents.size()[0]
+    }
+}
+
+/// Adjacent blocks that one operation serves.
+pub struct Run<Operation> {
     pub blocks: i64,
-    pub activation: Activation,
-    pub raise: Raise,
+    pub operation: Operation,
 }
 
 pub enum Raise {
@@ -93,8 +102,8 @@ struct BlockRecord {
 }
 
 impl BlockRecord {
-    fn run(&self) -> (Activation, Option<OrderedFloat<f64>>) {
-        (self.activation, (!self.exponent.is_trained).then_some(self.exponent.value.into()))
+    fn fixed_exponent(&self) -> Option<OrderedFloat<f64>> {
+        (!self.exponent.is_trained).then_some(self.exponent.value.into())
     }
 }
 
@@ -178,28 +187,35 @@ impl Layout {
         };
 
         let (term_order, term_numbers) = arrange(&terms, |term| (term.depth, Reverse(term.factors.len())));
-        let (block_order, block_numbers) = arrange(&blocks, |block| (block.depth, block.run()));
+        let (block_order, block_numbers) =
+            arrange(&blocks, |block| (block.depth, block.activation, block.fixed_exponent()));
         let (mut layers, mut first_block) = (Vec::new(), 0);
         let terms_by_depth = term_order.chunk_by(|a, b| a.depth == b.depth);
         for (terms, blocks) in terms_by_depth.zip(block_order.chunk_by(|a, b| a.depth == b.depth)) {
             let next_block = first_block + blocks.len();
-            let ranks = 0..=terms[0].factors.len();
-            let at_rank = |rank| terms.iter().map_while(move |term| term.factors.clone().nth(rank));
-            let run = |blocks: &[&BlockRecord]| Run {
-                blocks: blocks.len() as i64,
-                activation: blocks[0].activation,
-                raise: if blocks[0].exponent.is_trained {
-                    let slots = blocks.iter().filter_map(|block| block.trained).map(flat);
-                    Raise::Trained(device.indices(slots).unsqueeze(1))
-                } else {
-                    Raise::Fixed(blocks[0].exponent.value)
+            let first_above = term_order.partition_point(|term| term.depth + 1 < blocks[0].depth);
+            let at_rank = |rank| {
+                let ids = terms.iter().map_while(|term| term.factors.clone().nth(rank));
+                device.indices(ids.map(|id| block_numbers[id] - next_block))
+            };
+            let activation = |run: &[&BlockRecord]| Run { blocks: run.len() as i64, operation: run[0].activation };
+            let raise = |run: &[&BlockRecord]| Run {
+                blocks: run.len() as i64,
+                operation: match run[0].fixed_exponent() {
+                    Some(exponent) => Raise::Fixed(exponent.0),
+                    None => Raise::Trained(
+                        device.indices(run.iter().flat_map(|block| block.trained).map(flat)).unsqueeze(1),
+                    ),
                 },
             };
+            let exponents = blocks.iter().map(|block| block.fixed_exponent().map_or(1.0, f64::from)).collect_vec();
             layers.push(Layer {
-                widths: ranks.clone().map(|rank| terms.partition_point(|t| t.factors.len() >= rank) as i64).collect(),
-                factors: device.indices(ranks.flat_map(at_rank).map(|id| block_numbers[id] - next_block)),
+                factors: (0..terms[0].factors.len()).map(at_rank).collect(),
                 block_of_term: device.indices(terms.iter().map(|term| block_numbers[term.block] - first_block)),
-                runs: blocks.chunk_by(|a, b| a.run() == b.run()).map(run).collect(),
+                parents: device.indices(blocks.iter().map(|block| term_numbers[block.parent] - first_above)),
+                fixed_exponents: device.values(&exponents).unsqueeze(1),
+                activations: blocks.chunk_by(|a, b| a.activation == b.activation).map(activation).collect(),
+                raises: blocks.chunk_by(|a, b| a.fixed_exponent() == b.fixed_exponent()).map(raise).collect(),
             });
             first_block = next_block;
         }

@@ -2,13 +2,16 @@
 
 use tch::Tensor;
 
+use super::target::Target;
 use crate::data::Dataset;
 use crate::network::Device;
-use crate::network::target::Target;
 use crate::noise::Scale;
 
 /// Stands in for zero, whose logarithm is infinite. Its square is still a normal number.
 const NEARLY_ZERO: f64 = 1e-150;
+/// Nets times rows in one batch. On a Zen 3 core, fewer spend their time on libtorch's overhead for
+/// each call, and more gain nothing and leave idle threads nothing to take.
+const BATCH_AREA: usize = 10_240;
 
 pub struct Rows {
     pub(super) device: Device,
@@ -26,7 +29,11 @@ pub struct Rows {
 unsafe impl Sync for Rows {}
 
 impl Rows {
-    pub fn new(data: &Dataset, scale: Scale, device: Device) -> Self {
+    pub fn new(data: &Dataset, scale: Scale) -> Self {
+        Self::on(Device::CPU, data, scale)
+    }
+
+    pub fn on(device: Device, data: &Dataset, scale: Scale) -> Self {
         let shape = [data.columns().len() as i64, data.rows() as i64];
         let values = data.columns().concat();
         let is_signed = values.iter().any(|&value| value < 0.0);
@@ -41,9 +48,9 @@ impl Rows {
         }
     }
 
-    /// How many nets to run at a time.
+    /// How many nets one core should run at a time.
     pub fn nets_per_batch(&self) -> usize {
-        (self.device.batch_area() / self.count).max(1)
+        (BATCH_AREA / self.count).max(1)
     }
 
     pub fn count(&self) -> usize {

@@ -6,7 +6,6 @@ use super::batch::Batch;
 use super::*;
 use crate::data::Dataset;
 use crate::expr::samples::{VARIABLES, names, points, read, seeded};
-use crate::network::Device;
 use crate::network::device::to_host;
 use crate::network::levenberg::LeastSquares;
 use crate::noise::Scale;
@@ -21,7 +20,7 @@ fn table(law: &str) -> (Dataset, Rows) {
     columns[2].iter_mut().step_by(2).for_each(|z| *z = -*z);
     let target = read(law).evaluate(&columns, ROWS);
     let data = Dataset::new(names().into_iter().zip(columns), ("target", target)).unwrap();
-    let rows = Rows::new(&data, Scale::Relative { knee: 1.0 }, Device::CPU);
+    let rows = Rows::new(&data, Scale::Relative { knee: 1.0 });
     (data, rows)
 }
 
@@ -115,7 +114,7 @@ proptest! {
     }
 
     #[test]
-    fn the_slope_from_autograd_is_that_of_the_loss(nets in proptest::collection::vec(nets(), 1..4)) {
+    fn the_backward_pass_gives_the_slope_of_the_loss(nets in proptest::collection::vec(nets(), 1..4)) {
         let (_, rows) = table("x*y");
         let mut batch = Batch::new(&nets, &rows);
         let numbers = batch.layout.numbers.copy();

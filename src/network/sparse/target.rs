@@ -2,7 +2,7 @@
 
 use tch::Tensor;
 
-use super::Device;
+use crate::network::Device;
 use crate::noise::Scale;
 
 pub struct Target {
@@ -21,7 +21,7 @@ impl Target {
 
     /// The residuals of `predicted` `[nets, rows]`, and how fast each falls as its prediction rises.
     pub fn residuals(&self, predicted: &Tensor) -> (Tensor, Tensor) {
-        let (rescaled, slope) = rescale(&predicted.detach(), self.scale);
+        let (rescaled, slope) = rescale(predicted, self.scale);
         let residuals = &self.goal - rescaled;
         match &self.trust {
             Some(trust) => (residuals * trust, slope * trust),

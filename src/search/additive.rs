@@ -1,0 +1,48 @@
+//! Seeds for a table without a law, where many columns each add a little: stepwise regression on many rows.
+
+use itertools::Itertools;
+
+use super::palette::Palette;
+use super::seeds::first_picks;
+use crate::data::Dataset;
+use crate::network::sparse::Activation::Log;
+use crate::network::sparse::{Dictionary, Net, Regression, Rows, Term};
+use crate::noise::Scale;
+
+const ROWS: usize = 3000;
+const MOST_TERMS: usize = 10;
+const MONOMIALS: usize = 60;
+const SHAPES: usize = 60;
+
+impl Palette<'_> {
+    /// Sums of rising length: of columns, of columns and the terms of `best`, and of functions of them too.
+    pub fn additive_seeds(&mut self, best: &Net, data: &Dataset, scale: Scale) -> Vec<Net> {
+        let data = data.head(ROWS);
+        let rows = Rows::new(&data, scale);
+        let weights = (0..data.rows()).map(|row| data.trust_in(row)).collect_vec();
+        let goal = data.target().iter().zip(&weights).map(|(y, weight)| y * weight).collect();
+        let regression = Regression { goal, sides: vec![weights] };
+
+        let columns = self.sample.informative.iter().map(|&column| Term::column(column));
+        let linear = [Term::constant(1.0)].into_iter().chain(columns).collect_vec();
+        let known = [linear.clone(), best.terms.clone()].concat();
+        let mut curved = known.clone();
+        let bends = |x: Term| [x.clone().pow(0.5), x.apply(Log)];
+        curved
+            .extend(self.columns.iter().filter(|&&j| !self.sample.is_signed[j]).flat_map(|&j| bends(Term::column(j))));
+        curved.extend(self.monomials.iter().take(MONOMIALS).cloned());
+        let shaped = [curved.clone(), self.shaped_atoms(&[best], SHAPES)].concat();
+
+        let mut seeds = Vec::new();
+        for dictionary in [linear, known, curved, shaped].map(|atoms| Dictionary::new(atoms, &rows)) {
+            let steps = MOST_TERMS.min(dictionary.atoms.len()).min(data.rows() / 3).max(1);
+            for pursuit in dictionary.pursue(&[&regression], steps, 1, &rows).into_iter().flatten() {
+                let term = |(_, atom, weight): (usize, usize, f64)| dictionary.atoms[atom].clone() * weight;
+                seeds.extend(
+                    (2..=pursuit.picks.len()).map(|count| Net::sum(first_picks(&pursuit, count).into_iter().map(term))),
+                );
+            }
+        }
+        seeds
+    }
+}

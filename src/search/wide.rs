@@ -1,0 +1,78 @@
+//! Spends an accelerator on what costs the host little: several starts of each net, on more rows.
+
+use itertools::Itertools;
+
+use super::trainer::Trainee;
+use crate::chance::Chance;
+use crate::data::Dataset;
+use crate::monitor::Deadline;
+use crate::network::Accelerator;
+use crate::network::sparse::{Net, Rows, Trained, batch_bytes, train};
+use crate::noise::Scale;
+
+// An H100 is saturated by some 4000 nets on 400 rows. These follow from that, and are not tuned on one.
+
+/// The times as many parents, follow-ups and rows as an expedition on the CPU has.
+pub const MORE_NETS: usize = 5;
+pub const MORE_ROWS: usize = 6;
+const STARTS: usize = 4;
+/// The times faster that a host thread gets through its nets when it does not train them.
+pub const SPEEDUP: usize = 3;
+/// Threads that feed the accelerator: some breed while another's batch trains. The rest search on the CPU.
+pub const FEEDERS: usize = 4;
+/// How far a further start may lie from the first: a factor on a weight, and a shift of an exponent.
+const WEIGHT_SPREAD: f64 = 3.0;
+const EXPONENT_SPREAD: f64 = 0.5;
+
+pub struct WideTrainer<'a> {
+    pub accelerator: &'a Accelerator,
+    pub data: Dataset,
+    pub scale: Scale,
+}
+
+impl WideTrainer<'_> {
+    /// The best start of each net that was trained before the deadline.
+    pub fn train(
+        &self,
+        mut trainees: Vec<Trainee>,
+        steps: usize,
+        chance: &mut Chance,
+        deadline: Deadline,
+    ) -> Vec<Trained> {
+        trainees.sort_by_cached_key(|trainee| trainee.net.width());
+        let with_starts = |first: Trainee| {
+            let others = (1..STARTS).map(|_| Trainee::fresh(scattered(&first.net, chance))).collect_vec();
+            [vec![first], others].concat()
+        };
+        let groups = trainees.into_iter().map(with_starts).collect_vec();
+        let widest = |groups: &[Vec<Trainee>]| groups.last().map_or(0, |group| group[0].net.width());
+        let bytes = |groups: &[Vec<Trainee>]| batch_bytes(groups.len() * STARTS, widest(groups), self.data.rows());
+        self.accelerator.in_batches(&groups, &bytes, &|groups, device| {
+            if groups.is_empty() || deadline.reached().is_some() {
+                return Vec::new();
+            }
+            let (nets, dampings): (Vec<_>, Vec<_>) =
+                groups.iter().flatten().map(|start| (start.net.clone(), start.damping)).unzip();
+            let trained = train(nets, &dampings, &Rows::on(device, &self.data, self.scale), steps);
+            deadline.monitor.count_training(trained.len(), steps, self.data.rows());
+            let starts = trained.into_iter().chunks(STARTS);
+            starts.into_iter().filter_map(|starts| starts.min_by(|a, b| a.loss.total_cmp(&b.loss))).collect()
+        })
+    }
+}
+
+/// The same structure from another start. The outer weights stay, since one step finds them anyway.
+fn scattered(net: &Net, chance: &mut Chance) -> Net {
+    let mut other = net.clone();
+    other.for_each_term(&mut |term| {
+        for exponent in term.exponents_mut().filter(|exponent| exponent.is_trained) {
+            exponent.value += chance.between(-EXPONENT_SPREAD, EXPONENT_SPREAD);
+        }
+        for inner in term.factors.iter_mut().flat_map(|factor| &mut factor.block.terms) {
+            if chance.happens(0.5) {
+                inner.weight *= chance.magnitude(WEIGHT_SPREAD.recip(), WEIGHT_SPREAD);
+            }
+        }
+    });
+    other
+}

@@ -1,0 +1,126 @@
+//! The tests that need a GPU, which report that they were skipped without one. `tests/cuda/run` starts them.
+//!
+//! `--bench` adds the benchmark. With `--stand-in` the CPU plays the GPU, to try this program itself.
+
+mod benchmark;
+#[path = "../../benches/common/table.rs"]
+mod table;
+
+use std::process::{Command, ExitCode};
+
+use gradlaw::workloads::{Device, Workload, fit_with, gpu, train_layered};
+use gradlaw::{Dataset, DeviceChoice, LayeredOptions, Method, Options, Stop};
+use table::table;
+
+type Test = (&'static str, fn(Device));
+
+const TOLERANCE: f64 = 1e-9;
+const TESTS: &[Test] = &[
+    ("losses and Jacobians equal the CPU's", losses_and_jacobians_agree),
+    ("the layered network's losses equal the CPU's", layered_losses_agree),
+    ("the wide search finds a law", the_wide_search_finds_a_law),
+    ("the layered method finds a law", the_layered_method_finds_a_law),
+    ("a search goes on in little memory", a_search_goes_on_in_little_memory),
+    ("auto starts the GPU late, and not for an easy law", auto_starts_late),
+];
+
+fn main() -> ExitCode {
+    let is_given = |flag: &str| std::env::args().any(|argument| argument == flag);
+    if is_given("--auto") {
+        return fit_easy_and_hard_on_auto();
+    }
+    let device = match if is_given("--stand-in") { Ok(Device::CPU) } else { gpu() } {
+        Ok(device) => device,
+        Err(reason) => {
+            TESTS.iter().for_each(|(name, _)| println!("test {name} ... skipped: {reason}"));
+            return ExitCode::SUCCESS;
+        }
+    };
+    let passes = |&(name, test): &Test| {
+        let is_ok = std::panic::catch_unwind(|| test(device)).is_ok();
+        println!("test {name} ... {}", if is_ok { "ok" } else { "FAILED" });
+        is_ok
+    };
+    let failures = TESTS.iter().filter(|test| !passes(test)).count();
+    if is_given("--bench") {
+        benchmark::run(device);
+    }
+    ExitCode::from(u8::from(failures > 0))
+}
+
+fn with_law(law: impl Fn(f64, f64) -> f64) -> Dataset {
+    let inputs = table(2000, 2);
+    let target = inputs.columns()[0].iter().zip(&inputs.columns()[1]).map(|(&a, &b)| law(a, b)).collect();
+    Dataset::new(inputs.names().iter().zip(inputs.columns().to_vec()), ("y", target)).unwrap()
+}
+
+/// No net is exact on it, so a search uses all its time.
+fn unsolvable() -> Dataset {
+    with_law(|a, b| a.max(b).powf(a.min(b)))
+}
+
+fn losses_and_jacobians_agree(device: Device) {
+    let workload = Workload::new(table(128, 4), 2000);
+    let (wanted, mut compared) = (workload.products(), 0);
+    for (wanted, found) in wanted.iter().zip(workload.on(device).products()) {
+        let side = wanted.len().isqrt();
+        let length = |row: usize| wanted[row * (side + 1)].sqrt();
+        // A wave of a huge argument turns the last bit of that into any value at all.
+        if wanted.iter().all(|entry| entry.abs() < 1e8) {
+            compared += 1;
+            for (place, (wanted, found)) in wanted.iter().zip(found).enumerate() {
+                assert!(
+                    (wanted - found).abs() <= TOLERANCE * length(place / side) * length(place % side),
+                    "{found} for {wanted}"
+                );
+            }
+        }
+    }
+    assert!(compared > 1000, "only {compared} nets had values");
+}
+
+fn layered_losses_agree(device: Device) {
+    let [wanted, found] =
+        [Device::CPU, device].map(|device| train_layered(device, &table(80, 2), &LayeredOptions::default(), 0));
+    wanted
+        .iter()
+        .zip(found)
+        .for_each(|(wanted, found)| assert!((wanted - found).abs() <= TOLERANCE * wanted, "{found} for {wanted}"));
+}
+
+fn the_wide_search_finds_a_law(device: Device) {
+    let data = with_law(|a, b| 2.3 * (-0.7 * a).exp() * (3.1 * a + b).cos() + b.sqrt());
+    let (model, _) =
+        fit_with(Some(device), &data, &Options { threads: 2, seconds: 120.0, ..Options::default() }).unwrap();
+    assert_eq!(model.run().stop, Stop::Exact, "{model}");
+}
+
+fn the_layered_method_finds_a_law(device: Device) {
+    let layered = LayeredOptions { layers: 1, starts: 256, ..LayeredOptions::default() };
+    let options = Options { method: Method::Layered, layered, seconds: 120.0, ..Options::default() };
+    let (model, _) = fit_with(Some(device), &with_law(|a, b| 3.0 * a * b + 2.0), &options).unwrap();
+    assert_eq!(model.equation().to_string(), "3*a*b + 2");
+}
+
+fn a_search_goes_on_in_little_memory(device: Device) {
+    let take = |bytes: i64| tch::Tensor::f_empty([bytes], (tch::Kind::Uint8, tch::Device::Cuda(0))).ok();
+    let mut taken: Vec<_> = std::iter::from_fn(|| take(1 << 27).filter(|_| device != Device::CPU)).collect();
+    taken.truncate(taken.len().saturating_sub(2));
+    let (model, _) = fit_with(Some(device), &unsolvable(), &Options { seconds: 5.0, ..Options::default() }).unwrap();
+    assert!(model.equation().r2() > 0.9, "{model}");
+}
+
+/// In a process of its own, where CUDA has not started yet.
+fn auto_starts_late(device: Device) {
+    let status = Command::new(std::env::current_exe().unwrap()).arg("--auto").status().unwrap();
+    assert_eq!(status.code(), Some(i32::from(device == Device::CPU)), "it says whether CUDA stayed off");
+}
+
+fn fit_easy_and_hard_on_auto() -> ExitCode {
+    let has_started = || std::fs::read_to_string("/proc/self/maps").unwrap().contains("libtorch_cuda_linalg");
+    let options = Options { device: DeviceChoice::Auto, seconds: 8.0, ..Options::default() };
+    gradlaw::fit(&with_law(|a, b| a * b), &options).unwrap();
+    assert!(!has_started(), "an easy law waited for CUDA");
+    gradlaw::fit(&unsolvable(), &options).unwrap();
+    ExitCode::from(u8::from(!has_started()))
+}
