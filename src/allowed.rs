@@ -2,8 +2,8 @@
 
 use strum::IntoEnumIterator;
 
+use crate::Error;
 use crate::expr::{Expr, Function, Node, Number, Tape};
-use crate::{Error, Options};
 
 #[derive(Clone, Debug)]
 pub struct Allowed {
@@ -20,9 +20,9 @@ impl Default for Allowed {
 }
 
 impl Allowed {
-    pub fn new(options: &Options) -> Result<Self, Error> {
-        let mut allowed = Self { max_size: options.max_size.unwrap_or(usize::MAX), ..Self::default() };
-        let Some(names) = &options.functions else { return Ok(allowed) };
+    pub fn new(functions: Option<&[String]>, max_size: Option<usize>) -> Result<Self, Error> {
+        let mut allowed = Self { max_size: max_size.unwrap_or(usize::MAX), ..Self::default() };
+        let Some(names) = functions else { return Ok(allowed) };
         (allowed.functions, allowed.exponent_step) = (Vec::new(), 1.0);
         for name in names {
             match name.trim().to_lowercase().as_str() {

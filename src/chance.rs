@@ -3,6 +3,12 @@
 use rand::prelude::*;
 use rand_pcg::Pcg64;
 
+// The odds of the search's small choices. Finer ones found no more of the tuning laws.
+pub const SELDOM: f64 = 1.0 / 6.0;
+pub const SOMETIMES: f64 = 1.0 / 3.0;
+pub const EVEN: f64 = 1.0 / 2.0;
+pub const OFTEN: f64 = 2.0 / 3.0;
+
 /// A generator whose numbers are the same on every machine.
 pub struct Chance(Pcg64);
 

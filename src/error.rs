@@ -18,6 +18,10 @@ pub enum Error {
     Stream(io::Error),
     #[error("this is not a table of text or an .xlsx workbook; save it as CSV or .xlsx")]
     NotATable,
+    #[error("line {line} is not UTF-8 text; save the table as UTF-8 (in Excel: \"CSV UTF-8\") or as .xlsx")]
+    NotUtf8 { line: usize },
+    #[error("line {line} could be names or data; say which with --header true or false")]
+    AmbiguousHeader { line: usize },
     #[error("cannot read the workbook: {0}")]
     Workbook(#[from] calamine::XlsxError),
     #[error("there are more {what} than the limit of {limit}")]
@@ -38,7 +42,9 @@ pub enum Error {
     TextColumn { column: String, text: String },
     #[error("the last column is taken as the target, but `{0}` holds text; name the target with --target")]
     TextTarget(String),
-    #[error("row {row} has the weight or sigma {value}; a weight must not be negative, and a sigma must be positive")]
+    #[error(
+        "row {row} of the data has the weight or sigma {value}; a weight must not be negative, and a sigma must be positive"
+    )]
     BadWeight { row: usize, value: f64 },
     #[error("all the weights are zero")]
     NoWeight,
@@ -56,6 +62,8 @@ pub enum Error {
     DuplicateName(String),
     #[error("there is no column `{name}`; the columns are {}", quoted(known))]
     UnknownColumn { name: String, known: Vec<String> },
+    #[error("`{name}` would be a constant, but there is a column `{column}`; match its case, or rename the constant")]
+    MisspeltColumn { name: String, column: String },
     #[error("column `{column}`, row {row}: `{text}` is not a finite number; fix or empty the cell")]
     BadCell { column: String, row: usize, text: String },
     #[error("{option} is {value}, but must be {wanted}")]

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
-use crate::allowed::Allowed;
 use crate::chance::Chance;
+use crate::data::names::check_constants;
 use crate::expr::{Expr, parse};
+use crate::finish::Finisher;
 use crate::form::Form;
-use crate::model::{Finisher, Model, Quality, Run};
+use crate::model::{Model, Quality, Run};
 use crate::monitor::{Deadline, Monitor};
 use crate::network::{Hardware, Workers};
 use crate::noise::Scale;
@@ -53,7 +54,7 @@ pub(crate) fn fit_on(
 ) -> Result<Model, Error> {
     let start = Instant::now();
     let [deadline, last_deadline, end] = deadlines(data, options, monitor);
-    let (allowed, units, hardware) = (Allowed::new(options)?, Units::new(&options.unit, data)?, hardware()?);
+    let (allowed, units, hardware) = (options.allowed()?, Units::new(&options.unit, data)?, hardware()?);
     let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
     let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
 
@@ -119,7 +120,7 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
     if options.form.is_some() {
         return Ok(best.clone());
     }
-    let (allowed, units, monitor) = (Allowed::new(options)?, Units::new(&options.unit, data)?, Monitor::default());
+    let (allowed, units, monitor) = (options.allowed()?, Units::new(&options.unit, data)?, Monitor::default());
     let deadline =
         Deadline { monitor: &monitor, end: Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9)) };
     let merged = Workers::new(options.threads)?.run(|| {
@@ -144,6 +145,8 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
 
 /// A name that is not a column is a constant that starts at one.
 fn read_guess(text: &str, data: &Dataset) -> Result<Expr, Error> {
-    let guess = parse(text, &mut data.names().to_vec())?;
+    let mut names = data.names().to_vec();
+    let guess = parse(text, &mut names)?;
+    check_constants(data.names(), &names[data.names().len()..])?;
     Ok(guess.substitute(|index| if index < data.names().len() { Expr::variable(index) } else { 1.0.into() }))
 }

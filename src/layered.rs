@@ -3,16 +3,17 @@
 use itertools::Itertools;
 
 use crate::Error;
-use crate::algebra::{Evidence, expand_fully, preview, simplify_or_expand, to_digits_everywhere};
+use crate::algebra::{expand_fully, preview, simplify_or_expand, to_digits_everywhere};
 use crate::chance::Chance;
 use crate::expr::Expr;
 use crate::in_order::{Needless, until_success};
-use crate::model::description_length;
 use crate::monitor::Stop;
-use crate::network::Device;
 use crate::network::layered::{Survivor, Trainer};
+use crate::network::{Device, LEAST_BYTES};
 use crate::noise::{Misfit, Scale};
 use crate::precision::Precision;
+use crate::prudence::description_length;
+use crate::rounding::Evidence;
 use crate::stats::{standard_deviation, typical_size};
 use crate::task::{Outcome, Task};
 
@@ -52,7 +53,8 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     if starts >= GPU_STARTS {
         task.hardware.offer_gpu();
     }
-    let batch = if task.hardware.accelerator().is_some() { starts } else { BATCH };
+    let batch =
+        if task.hardware.accelerator().is_some() && units * BYTES_PER_UNIT >= LEAST_BYTES { starts } else { BATCH };
     let scale = Scale::Absolute { unit: typical_size(data.target()) };
 
     let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0);

@@ -58,7 +58,7 @@ impl Data {
         let (options, monitor) = (read_options(options)?, Monitor::default());
         let (sender, results) = channel();
         let mut signal = None;
-        // Autograd refuses to run under the GIL, and only the main thread gets signals.
+        // The layered method's autograd refuses to run under the GIL, and only the main thread gets signals.
         let model = py.detach(|| {
             let results = results;
             std::thread::scope(|scope| {
@@ -89,9 +89,14 @@ fn append_column(column: &mut Vec<f64>, rows: &ArrayView2<f64>, index: usize) {
     column.extend((0..rows.nrows()).map(|row| rows[(row, index)]));
 }
 
+/// A message opens with the name of the option that is wrong.
 fn read_options(json: &str) -> PyResult<Options> {
-    serde_json::from_str(json)
-        .map_err(|error| PyValueError::new_err(format!("an option has the wrong type or value: {error}")))
+    let given: serde_json::Map<_, _> = serde_json::from_str(json).expect("the estimator writes an object");
+    for (name, value) in &given {
+        serde_json::from_value::<Options>(serde_json::json!({ name: value }))
+            .map_err(|error| PyValueError::new_err(format!("{name} is {value}: {error}")))?;
+    }
+    Ok(serde_json::from_value(given.into()).expect("each option has been read"))
 }
 
 #[pyclass(frozen, module = "gradlaw._native")]
@@ -154,7 +159,12 @@ impl Model {
         Ok(Self(self.0.with_names(&names)?))
     }
 
-    fn predict<'py>(&self, py: Python<'py>, x: PyReadonlyArray2<f64>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        x: PyReadonlyArray2<f64>,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let (x, equation, uses) = (x.as_array(), self.0.equation(), self.0.equation().uses());
         let predict_chunk = |(index, predictions): (usize, &mut [f64])| {
             let rows = x.slice_axis(Axis(0), (index * CHUNK..index * CHUNK + predictions.len()).into());
@@ -172,9 +182,10 @@ impl Model {
         let predictions = PyArray1::zeros(py, x.nrows(), false);
         let mut writable = predictions.readwrite();
         let all = writable.as_slice_mut()?;
-        // Rayon's global pool would not survive a fork, and a pool of our own pays only for many rows.
-        py.detach(|| match all.len() > 32 * CHUNK {
+        // Rayon's global pool would not survive a fork.
+        py.detach(|| match threads != 1 {
             true => rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
                 .build()
                 .map_err(Error::from)?
                 .install(|| all.par_chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk)),

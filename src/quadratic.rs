@@ -12,21 +12,25 @@ const RIDGE: f64 = 1e-14;
 pub struct Quadratic {
     best: DVector<f64>,
     root: DMatrix<f64>,
+    /// The length of each number's derivative.
+    lengths: Vec<f64>,
 }
 
 impl Quadratic {
     /// For the loss `|triangle * numbers - goal|²`, with an upper triangle.
     pub fn from_triangle(triangle: &DMatrix<f64>, goal: &DVector<f64>) -> Option<Self> {
         let root = triangle.solve_upper_triangular(&DMatrix::identity(goal.len(), goal.len()))?;
-        Some(Self { best: &root * goal, root })
+        Some(Self { best: &root * goal, root, lengths: triangle.column_iter().map(|column| column.norm()).collect() })
     }
 
     /// For a minimum at `best`, where `curvature` is JᵀJ.
     pub fn from_curvature(mut curvature: DMatrix<f64>, best: &[f64]) -> Option<Self> {
         curvature.set_diagonal(&curvature.diagonal().map(|entry| entry * (1.0 + RIDGE) + f64::MIN_POSITIVE));
         let triangle = curvature.cholesky()?.unpack().transpose();
-        let root = Self::from_triangle(&triangle, &DVector::zeros(best.len()))?.root;
-        Some(Self { best: DVector::from_column_slice(best), root })
+        Some(Self {
+            best: DVector::from_column_slice(best),
+            ..Self::from_triangle(&triangle, &DVector::zeros(best.len()))?
+        })
     }
 
     pub fn best(&self) -> &[f64] {
@@ -36,6 +40,12 @@ impl Quadratic {
     /// The standard error of a number, for residuals of variance one.
     pub fn spread(&self, index: usize) -> f64 {
         self.root.row(index).norm()
+    }
+
+    /// Whether the data, and not the ridge, bounds a number.
+    pub fn is_determined(&self, index: usize) -> bool {
+        let length = self.lengths[index];
+        length * length > 2.0 * f64::MIN_POSITIVE && (self.spread(index) * length).powi(2) * RIDGE < 0.05
     }
 
     /// How much the loss rises if a number is pinned and the others follow.

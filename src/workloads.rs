@@ -6,7 +6,7 @@ use crate::chance::Chance;
 use crate::expr::{Expr, parse};
 use crate::network::Hardware;
 use crate::network::layered::Trainer;
-pub use crate::network::{Device, Workers};
+pub use crate::network::{BATCHES, Device, Workers};
 pub use crate::search::workloads::Workload;
 use crate::{Dataset, DeviceChoice, Error, LayeredOptions, Model, Monitor, Options};
 

@@ -11,7 +11,7 @@ __all__ = ["GradlawRegressor", "simplify"]
 
 
 def __getattr__(name: str) -> object:
-    """Imports the estimator on first use, so that the command does not wait for scikit-learn and torch."""
+    """Imports the estimator on first use, so that the command does not wait for scikit-learn."""
     if name != "GradlawRegressor":
         raise AttributeError(f"module 'gradlaw' has no attribute {name!r}")
     from gradlaw.regressor import GradlawRegressor

@@ -18,12 +18,14 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gradlaw._native import Model, default_options
-from gradlaw.searches import Floats, Search, run_all
+from gradlaw.searches import Floats, Search, allowed_threads, run_all
 
 T = TypeVar("T")
 _DEFAULTS: dict[str, Any] = json.loads(default_options())
 # The two options that scikit-learn and SRBench know by other names.
 _RENAMED = {"seconds": "max_time", "seed": "random_state"}
+# Starting threads takes as long as predicting this many rows.
+_ROWS_FOR_ONE_THREAD = 65_536
 
 
 class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -111,13 +113,19 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         """Finds an equation for each target. Ctrl-C is raised again once the best so far is stored."""
         if not isinstance(self.n_searches, Integral) or self.n_searches < 1:
             raise ValueError(f"n_searches is {self.n_searches!r}, but must be a whole number of at least 1")
+        # Validation replaces the names of the columns, which an earlier equation must not outlive.
+        earlier = self.__dict__.pop("models_", None)
         searches = self._searches(X, y, sample_weight, reset=True)
-        if self.warm_start and hasattr(self, "models_"):
+        if self.warm_start and earlier and self.form is None:
             searches = [
                 search.with_options(guess=search.options["guess"] + model.guesses(search.names))
-                for search, model in zip(searches, self.models_, strict=True)
+                for search, model in zip(searches, earlier, strict=True)
             ]
-        self.models_, signal = run_all(searches, self.n_searches, self.n_jobs)
+        try:
+            self.models_, signal = run_all(searches, self.n_searches, self.n_jobs)
+        except ValueError as error:
+            option, _, problem = str(error).partition(" ")
+            raise ValueError(f"{_RENAMED.get(option, option)} {problem}") from None
         self._is_flat = np.asarray(y).ndim == 1
         if signal:
             raise signal
@@ -128,9 +136,11 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         # Validation takes longer than a small prediction, so arrays that need none skip it.
         is_plain = type(X) is np.ndarray and X.dtype == np.float64 and not hasattr(self, "feature_names_in_")
         if not (is_plain and hasattr(self, "models_") and np.shape(X)[1:] == (self.n_features_in_,)):
-            check_is_fitted(self)
+            self._fitted()
             X = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
-        columns = [model.predict(np.asarray(X)) for model in self.models_]
+        x = np.asarray(X)
+        threads = allowed_threads(self.threads) if len(x) > _ROWS_FOR_ONE_THREAD else 1
+        columns = [model.predict(x, threads) for model in self.models_]
         return columns[0] if self._is_flat else np.column_stack(columns)
 
     @property
@@ -168,9 +178,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
     def choose(self, size: int, target: int = 0) -> GradlawRegressor:
         """From now on, uses the closest equation of the front that has at most this size."""
-        self.models_ = [
-            model.with_size(max(size, 0)) if k == target else model for k, model in enumerate(self._fitted())
-        ]
+        self.models_[target] = self._fitted()[target].with_size(max(size, 0))
         return self
 
     def report(self, X: ArrayLike, y: ArrayLike, path: str | PathLike[str] | None = None, target: int = 0) -> str:
@@ -199,8 +207,16 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         models = getattr(self, "models_", [])
         return "".join(model.html() for model in models) or super()._repr_html_inner()
 
+    def _repr_mimebundle_(self, **kwargs: object) -> dict[str, str]:
+        """Jupyter prefers this, and scikit-learn's own would show its diagram."""
+        bundle: dict[str, str] = super()._repr_mimebundle_(**kwargs)
+        return bundle | {"text/html": self._repr_html_inner()} if "text/html" in bundle else bundle
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "models_")
+
     def _fitted(self) -> list[Model]:
-        check_is_fitted(self, "models_")
+        check_is_fitted(self)
         return self.models_
 
     def _each(self, values: Iterable[T]) -> T | list[T]:

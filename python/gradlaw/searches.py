@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,14 +13,10 @@ from numpy.typing import NDArray
 
 from gradlaw._native import Data, Model
 
-# A fit before torch's import would hide CUDA from the user's own torch code.
-# The checkout's slim libtorch has no importable torch, and needs none.
-with contextlib.suppress(ImportError, OSError, ValueError):
-    import torch  # noqa: F401
-
 Floats = NDArray[np.float64]
 # After an interruption, the targets that are left get this long each.
 LAST_SECONDS = 0.01
+NVIDIA_DEVICES = ["/dev/nvidiactl", "/dev/dxg"]  # on Linux, and under Windows
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,22 @@ class Search:
 
     def run(self) -> tuple[Model, BaseException | None]:
         """The model, and the exception of a signal that cut the search short."""
-        # joblib and Dask say through this variable how many cores a worker may use.
-        allowance = os.environ.get("OMP_NUM_THREADS", "")
-        threads = self.options["threads"] or (int(allowance) if allowance.isdigit() else 0)
-        return self.data().fit(json.dumps(self.options | {"threads": threads}, default=_plain))
+        # Autograd or CUDA before torch's import would break the user's own torch code. It takes seconds, so
+        # other fits go without. The checkout's slim libtorch has no importable torch, and needs none.
+        if self.options["method"] == "layered" or any(map(os.path.exists, NVIDIA_DEVICES)):
+            with contextlib.suppress(ImportError, OSError, ValueError):
+                import torch  # noqa: F401
+        options = self.options | {"threads": allowed_threads(self.options["threads"])}
+        for name, value in options.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise ValueError(f"{name} is {value}, but must be finite")
+        return self.data().fit(json.dumps(options, default=_plain))
+
+
+def allowed_threads(threads: int) -> int:
+    """joblib and Dask say through a variable how many cores a worker may use. Zero is all of them."""
+    allowance = os.environ.get("OMP_NUM_THREADS", "")
+    return threads or (int(allowance) if allowance.isdigit() else 0)
 
 
 def _plain(value: object) -> object:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -45,12 +46,12 @@ def test_finds_a_law_in_the_names_of_the_columns(fitted, motion):
     assert (fitted.equation_, fitted.sympy()) == ("m*v**2/2", m * v**2 / 2)
     assert fitted.latex() == r"\textrm{energy} = \frac{m \, v^{2}}{2}"
     assert fitted.front_.query("chosen")["size"].item() == 7
-    assert "<mfrac>" in fitted._repr_html_() and "<svg" in fitted.report(*motion)
+    assert "<mfrac>" in fitted._repr_mimebundle_()["text/html"] and "<svg" in fitted.report(*motion)
     np.testing.assert_allclose(fitted.predict(motion[0]), motion[1])
 
 
 def test_another_equation_can_be_chosen(fitted, motion):
-    assert np.ptp(fitted.choose(size=1).predict(motion[0])) == 0
+    assert np.ptp(fitted.choose(size=1, target=-1).predict(motion[0])) == 0
 
 
 def test_several_targets_get_one_equation_each(motion):
@@ -91,11 +92,26 @@ def test_models_move_between_python_and_the_command(fitted, tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"max_time": -1}, {"max_time": float("nan")}, {"method": "magic"}, {"form": "2 +"}, {"n_searches": 0}],
+    [{"max_time": -1}, {"max_time": float("nan")}, {"method": "magic"}, {"threads": -1}, {"n_searches": 0}],
 )
-def test_bad_options_are_value_errors(options, motion):
-    with pytest.raises(ValueError):
+def test_a_bad_option_is_a_value_error_that_names_it(options, motion):
+    with pytest.raises(ValueError, match=f"^{next(iter(options))} is"):
         GradlawRegressor(**options).fit(*motion)
+
+
+def test_a_failed_fit_leaves_no_equation_under_the_new_names(fitted, motion):
+    X = motion[0].set_axis(["p", "q"], axis=1)
+    with pytest.raises(ValueError):
+        fitted.fit(X.assign(p=np.nan), motion[1])
+    with pytest.raises(NotFittedError):
+        fitted.predict(X)
+
+
+def test_an_arrays_columns_are_those_of_a_table_without_a_header(tmp_path):
+    x = np.random.default_rng(0).uniform(1, 5, (30, 2))
+    GradlawRegressor().fit(x, 3 * x[:, 1]).save(tmp_path / "model.json")
+    (tmp_path / "new.csv").write_text("1.5,10\n2.5,20\n")
+    assert command("predict", tmp_path / "model.json", tmp_path / "new.csv").endswith("2.5,20,60.0")
 
 
 def test_ctrl_c_keeps_the_best_so_far(lawless):
@@ -116,9 +132,11 @@ print(GradlawRegressor().fit([[1], [2], [3], [4]], [2, 8, 18, 32]).equation_)
 import torch
 x = torch.tensor(3.0, requires_grad=True)
 (x * x).backward()
-print(x.grad.item(), torch.get_num_threads())"""
-    threads = subprocess.check_output([sys.executable, "-c", "import torch; print(torch.get_num_threads())"], text=True)
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"2*x0**2\n6.0 {threads}"
+print(x.grad.item(), torch.get_num_threads(), torch.cuda.has_magma)"""
+    # Whether torch has MAGMA is asked of its CUDA part, so it shows that this is not hidden.
+    alone = "import torch; print(torch.get_num_threads(), torch.cuda.has_magma)"
+    settings = subprocess.check_output([sys.executable, "-c", alone], text=True)
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"2*x0**2\n6.0 {settings}"
 
 
 def test_simplifies_text():

@@ -9,6 +9,8 @@ use crate::expr::{Expr, Function, Node, Number};
 // All in nodes, on top of the expression's size, and set by eye on textbook laws.
 const DECIMAL: f64 = 0.6;
 const DIGIT: f64 = 0.02;
+/// Past it, a fraction such as 13/7 reads no better than a decimal.
+const FAMILIAR_DENOMINATOR: i64 = 5;
 const VARIABLE: f64 = 0.1;
 const MINUS: f64 = 0.01;
 /// Lets two roots become one even where that puts a bracket under it.
@@ -79,7 +81,11 @@ fn own_extra(expr: &Expr) -> f64 {
 
 fn writing(number: Number) -> f64 {
     match number {
-        Number::Exact(above, below) => DIGIT * (above.abs().max(1) as f64 * below as f64).log10(),
+        Number::Exact(above, below) => {
+            let is_odd_fraction = above.abs() > 1 && below > FAMILIAR_DENOMINATOR;
+            DIGIT * (above.abs().max(1) as f64 * below as f64).log10() + DECIMAL * f64::from(is_odd_fraction)
+        }
+        Number::Decimal(value) if !value.is_finite() => f64::INFINITY,
         Number::Decimal(_) => DECIMAL + DIGIT * number.digits() as f64,
     }
 }

@@ -97,7 +97,12 @@ pub fn cheapest(forms: &[Expr], bounds: &Bounds, allowed: &Allowed) -> Expr {
             graph.equate(*class, form);
             if graph.egraph.total_size() < most_nodes && form.node().operands().len() <= WIDEST_REWRITTEN {
                 let equals = RULES.iter().flat_map(|rule| rule.apply(form, bounds));
-                equals.filter(|equal| allowed.permits(equal)).for_each(|equal| graph.equate(*class, &equal));
+                for equal in equals.filter(|equal| allowed.permits(equal)) {
+                    // An overflow makes the cost infinite, and the form untrue.
+                    if graph.egraph.analysis.0.of(&equal).is_finite() {
+                        graph.equate(*class, &equal);
+                    }
+                }
             }
         }
         graph.egraph.rebuild();

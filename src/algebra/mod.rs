@@ -1,4 +1,4 @@
-//! Simplifies expressions in an e-graph and rounds their constants. No `egg` type leaves this module.
+//! Simplifies expressions in an e-graph. No `egg` type leaves this module.
 
 mod bounds;
 mod cost;
@@ -6,19 +6,13 @@ mod graph;
 mod naive;
 mod pattern;
 mod rearrange;
-mod round;
 mod rules;
-mod template;
 #[cfg(test)]
 mod tests;
-mod tidy_values;
 
 use bounds::Bounds;
 pub use bounds::Interval;
 pub use naive::expand_fully;
-pub use round::{Evidence, Fitted};
-pub use template::Template;
-pub use tidy_values::{Role, price_of_exact_numbers};
 
 use crate::Error;
 use crate::allowed::Allowed;
@@ -29,8 +23,6 @@ use crate::stats::to_digits;
 pub const NAIVE_BUDGET: usize = 20_000_000;
 /// The nodes of an expansion that is tried beside the rules.
 const QUICK_BUDGET: usize = 20_000;
-/// Simplifying can bring constants together that then round, and the other way about.
-const PASSES: usize = 3;
 
 /// The most readable form of `expr` that holds where variable `i` lies in `ranges[i]`.
 /// Variables without a range may have any value.
@@ -46,20 +38,6 @@ pub fn simplify_or_expand(expr: &Expr, allowed: &Allowed) -> Expr {
     forms.into_iter().fold(cheapest, |best, form| if form.size() < best.size() { form } else { best })
 }
 
-/// Simplifies, fits, and makes constants exact, in turn.
-pub fn tidy_up(expr: &Expr, ranges: &[Interval], evidence: Evidence) -> Fitted {
-    let mut fitted = evidence.fit(&simplify(expr, ranges, evidence.allowed));
-    for _ in 0..PASSES {
-        let constants = fitted.template.values.len();
-        fitted = evidence.make_exact(fitted);
-        if fitted.template.values.len() == constants {
-            break;
-        }
-        fitted = evidence.fit(&simplify(&fitted.expr(), ranges, evidence.allowed));
-    }
-    fitted
-}
-
 /// Simplifies an expression in sympy's syntax, assuming nothing about the signs of its variables.
 ///
 /// ```
@@ -73,7 +51,8 @@ pub fn simplify_text(expression: &str) -> Result<String, Error> {
 
 /// Expands everything and collects like terms: the baseline for [`simplify`](crate::simplify).
 pub fn simplify_naively(expression: &str) -> Result<String, Error> {
-    let too_large = Error::TooLarge { what: "nodes in the expansion", limit: NAIVE_BUDGET };
+    let too_large =
+        Error::TooLarge { what: "nodes in the expansion (or a coefficient overflows)", limit: NAIVE_BUDGET };
     rewrite_text(expression, |expr| expand_fully(expr, NAIVE_BUDGET).ok_or(too_large))
 }
 

@@ -21,7 +21,8 @@ pub fn expand(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     singly.chain([expanded.iter().cloned().sum()]).dedup().collect()
 }
 
-/// The product as a sum, unless a step would make more than `most` terms, or all together four times that.
+/// The product as a sum, unless a step would make more than `most` terms, all together four times
+/// that, or a number that is too large.
 pub fn multiply_out(product: &Expr, most: usize) -> Option<Expr> {
     let (mut brackets, mut rest) = (Vec::new(), Vec::new());
     for factor in product.factors() {
@@ -36,8 +37,17 @@ pub fn multiply_out(product: &Expr, most: usize) -> Option<Expr> {
         let pairs = total.terms().iter().cartesian_product(bracket.terms());
         let count = total.terms().len() * bracket.terms().len();
         work += count;
-        (count <= most && work <= 4 * most).then(|| pairs.map(|(a, b)| a.clone() * b).sum())
+        (count <= most && work <= 4 * most).then(|| pairs.map(|(a, b)| faithful_product(a, b)).sum())?
     })
+}
+
+/// `None` if the coefficient overflows, or exact ones give a decimal: a sum would then cancel wrongly.
+fn faithful_product(a: &Expr, b: &Expr) -> Option<Expr> {
+    let ((left, _), (right, _)) = (a.split_coefficient(), b.split_coefficient());
+    let is_exact = |number| matches!(number, Number::Exact(..));
+    let product = left * right;
+    let is_faithful = if is_exact(left) && is_exact(right) { is_exact(product) } else { product.value().is_normal() };
+    is_faithful.then(|| a.clone() * b)
 }
 
 /// Brackets the terms that share a factor or a coefficient, and pulls out all that they share.

@@ -74,6 +74,13 @@ fn assumes_no_sign_that_it_does_not_know() {
 }
 
 #[test]
+fn numbers_that_overflow_are_left_unexpanded() {
+    for text in ["(x + 100000001)**2 - (x + 100000000)**2", "(1e200*x + 1)**2", "1e200*(1e200*x + y)"] {
+        assert_eq!(read(&simplify_text(text).unwrap()), read(text));
+    }
+}
+
+#[test]
 fn a_high_power_is_too_much_to_expand() {
     assert_eq!(expand_fully(&read("(x + y)**100000"), 100_000), None);
     assert_eq!(expand_fully(&read("(x + y)**2"), 1000), Some(read("x**2 + 2*x*y + y**2")));

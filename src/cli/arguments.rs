@@ -4,13 +4,19 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
-use crate::{DecimalMark, Options, Selection};
+use crate::{Options, Reading, Selection};
+
+const FIT_EXAMPLES: &str = "Examples:
+  gradlaw fit data.csv                                 explain the last column by the others
+  gradlaw fit data.csv --target period --save m.json   then: gradlaw predict m.json new.csv
+  gradlaw fit data.csv --form 'a*exp(-t/b) + c'        fit the constants of your own equation";
 
 /// Give it a table, and it prints the equation behind it.
 #[derive(Parser)]
 #[command(name = "gradlaw", bin_name = "gradlaw", version)]
 pub enum Command {
     /// Find the equation behind a table.
+    #[command(after_help = FIT_EXAMPLES)]
     Fit(Box<Fit>),
 
     /// Print a table as CSV, with a saved model's predictions as its last column.
@@ -85,9 +91,8 @@ pub struct Source {
     /// A CSV, TSV, space-separated or .xlsx file, or - for standard input.
     pub table: PathBuf,
 
-    /// The decimal mark, for a table whose numbers leave it open.
-    #[arg(long, value_enum, value_name = "MARK", ignore_case = true)]
-    pub decimal: Option<DecimalMark>,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -15,6 +15,7 @@ use clap::Parser;
 use arguments::{Command, Fit, Format, Source};
 
 use crate::model::write_atomically;
+use crate::network::Workers;
 use crate::{Error, Language, Model, Monitor, Stop, Table};
 
 /// What a shell reports for a program that Ctrl-C ended.
@@ -70,7 +71,7 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     let earlier = resume.map(|path| load(&path, None)).transpose()?;
     options.check()?;
     output::check_paths(&source.table, &save.iter().chain(&report).map(PathBuf::as_path).collect::<Vec<_>>())?;
-    let (data, notes) = read(&source)?.into_dataset(&selection)?;
+    let (data, notes) = Workers::new(options.threads)?.run(|| read(&source)?.into_dataset(&selection))?;
     options.guess.extend(earlier.map(|earlier| earlier.guesses(data.names())).transpose()?.unwrap_or_default());
     let monitor = progress::interrupted_by_ctrl_c(Monitor::after(start.elapsed()));
     notes.iter().for_each(|note| tell("note", note));
@@ -83,8 +84,8 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     Ok(if model.run().stop == Stop::Interrupted { INTERRUPTED } else { 0 })
 }
 
-fn read(Source { table, decimal }: &Source) -> Result<Table, Error> {
-    if table == Path::new("-") { Table::read(io::stdin().lock(), *decimal) } else { Table::open_with(table, *decimal) }
+fn read(Source { table, reading }: &Source) -> Result<Table, Error> {
+    if table == Path::new("-") { Table::read(io::stdin().lock(), *reading) } else { Table::open_with(table, *reading) }
 }
 
 fn load(path: &Path, size: Option<usize>) -> anyhow::Result<Model> {

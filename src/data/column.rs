@@ -40,11 +40,16 @@ impl Column {
         self.texts > self.numbers
     }
 
-    pub fn reason_to_leave_out(&self, index: usize) -> Option<&'static str> {
+    pub fn is_blank(&self) -> bool {
+        !self.is_named && self.numbers + self.texts == 0
+    }
+
+    pub fn reason_to_leave_out(&self, index: usize, target: &Self) -> Option<&'static str> {
         let counts_rows = || self.values.iter().tuple_windows().all(|(a, b)| a.fract() == 0.0 && a < b);
         match self.numbers {
             _ if self.is_text() => Some("holds text"),
             0 => Some("is empty"),
+            numbers if 2 * numbers < target.numbers => Some("is mostly empty; --columns can name it"),
             _ => (index == 0 && !self.is_named && counts_rows()).then_some("has no name and numbers the rows"),
         }
     }

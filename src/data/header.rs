@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::cell::{Cell, DecimalMark};
+use crate::Error;
 
 pub struct Header {
     /// Empty where a column has none; `None` if the table has no header.
@@ -16,8 +17,8 @@ pub struct Header {
 }
 
 impl Header {
-    /// From a table's first rows, each with its line. `None` if they hold no number.
-    pub fn find(rows: &[(usize, Vec<String>)], decimal: DecimalMark) -> Option<Self> {
+    /// From a table's first rows, each with its line. `has_header` is what the user says, if anything.
+    pub fn find(rows: &[(usize, Vec<String>)], decimal: DecimalMark, has_header: Option<bool>) -> Result<Self, Error> {
         let kinds =
             rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(_));
@@ -27,7 +28,7 @@ impl Header {
         // The later half of the rows with numbers shows what data looks like.
         let with_numbers = (0..rows.len()).filter(|&row| kinds[row].iter().any(is_number)).collect_vec();
         let body = &with_numbers[with_numbers.len() / 2..];
-        let width = body.iter().map(|&row| kinds[row].len()).max()?;
+        let width = body.iter().map(|&row| kinds[row].len()).max().ok_or(Error::NoRows)?;
         let count = |column: usize, wanted: &dyn Fn(&Cell) -> bool| {
             body.iter().filter(|&&row| kinds[row].get(column).is_some_and(wanted)).count()
         };
@@ -58,18 +59,39 @@ impl Header {
             )
         };
         let header = (0..sure).rev().max_by_key(rank).filter(|&row| 2 * filled(row) > numeric.len());
-        let first = (header.map_or(sure, |row| row + 1)..sure)
-            .find(|&row| has_numbers(row) && !is_comment(row))
-            .unwrap_or(sure);
+        let header = match (has_header, header) {
+            (Some(false), _) => None,
+            (_, Some(row)) => Some(row),
+            (Some(true), None) => Some(sure),
+            (None, None) => are_numeric_names(&rows[sure..], &numeric)?.then_some(sure),
+        };
+        let after = header.map_or(sure, |row| row + 1);
+        let first = (after..sure).find(|&row| has_numbers(row) && !is_comment(row)).unwrap_or(sure.max(after));
 
         let names = header.map(|row| names_in(&rows[row].1, is_comment(row), width, numeric.first() != Some(&0)));
-        Some(Self {
+        Ok(Self {
             width: names.as_ref().map_or(width, Vec::len),
             names,
             line: header.map_or(0, |row| rows[row].0),
-            first_line: rows[first].0,
+            first_line: rows.get(first).ok_or(Error::NoRows)?.0,
             skipped: (0..first).filter(|&row| Some(row) != header).map(|row| rows[row].0).collect(),
         })
+    }
+}
+
+/// Whether the first row names the `numeric` columns by years, or by 0, 1, 2 as pandas does.
+fn are_numeric_names(rows: &[(usize, Vec<String>)], numeric: &[usize]) -> Result<bool, Error> {
+    const YEARS: std::ops::Range<u32> = 1800..2200;
+    let whole = |(_, cells): &(usize, Vec<String>)| -> Option<Vec<u32>> {
+        numeric.iter().map(|&column| cells.get(column)?.parse().ok()).collect()
+    };
+    let are_years = |names: &[u32]| names.iter().all(|name| YEARS.contains(name)) && names.is_sorted_by(|a, b| a < b);
+    let Some(names) = whole(&rows[0]).filter(|names| names.len() > 1) else { return Ok(false) };
+    let below = rows[1..].iter().filter_map(whole).collect_vec();
+    match names.iter().copied().eq(0..names.len() as u32) {
+        true if names.len() > 2 && below.is_empty() => Ok(true),
+        true if names.len() > 2 || below.is_empty() => Err(Error::AmbiguousHeader { line: rows[0].0 }),
+        _ => Ok(are_years(&names) && !below.iter().any(|row| are_years(row))),
     }
 }
 

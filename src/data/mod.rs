@@ -5,7 +5,9 @@ mod column;
 mod dataset;
 mod dialect;
 mod header;
+pub(crate) mod names;
 mod plain;
+mod selection;
 mod source;
 mod table;
 #[cfg(test)]
@@ -14,7 +16,8 @@ mod tests;
 pub(crate) use cell::Cell;
 pub use cell::DecimalMark;
 pub use dataset::Dataset;
-pub use table::{Selection, Table};
+pub use selection::Selection;
+pub use table::{Reading, Table};
 
 /// Limits on a table, all far above real use. Past one, reading stops at once.
 mod limits {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::UTF_8;
 use itertools::Itertools;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, line_ends};
 use super::limits;
 use crate::Error;
 
@@ -21,11 +21,8 @@ pub fn read(reader: impl Read, expected_length: usize) -> Result<(String, Option
     let mut bytes = Vec::new();
     reader.by_ref().take(HEAD as u64).read_to_end(&mut bytes).map_err(Error::Stream)?;
     let is_workbook = bytes.starts_with(ZIP_SIGNATURE);
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes, bytes.len() < HEAD);
-    let encoding = detector.guess(None, Utf8Detection::Allow);
     if !is_workbook {
-        check_head(&encoding.decode(&bytes).0)?;
+        check_head(&UTF_8.decode(&bytes).0)?;
     }
     bytes.reserve_exact((expected_length + 1).saturating_sub(bytes.len()));
     reader.read_to_end(&mut bytes).map_err(Error::Stream)?;
@@ -33,9 +30,13 @@ pub fn read(reader: impl Read, expected_length: usize) -> Result<(String, Option
     if is_workbook {
         return Ok((sheet_as_text(bytes)?, Some(Dialect::WORKBOOK)));
     }
-    let text = match encoding.decode(&bytes).0 {
+    let (text, _, is_malformed) = UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(Error::NotUtf8 { line: 1 + text.split('\u{fffd}').next().map_or(0, line_ends) });
+    }
+    let text = match text {
         // Copying a large table would take as long as parsing it.
-        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(|_| Error::NotATable)?,
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it has just been decoded"),
         text => text.into_owned(),
     };
     Ok((text, None))

@@ -1,4 +1,4 @@
-//! A table as it was read, and the choice of its target and inputs.
+//! A table as it was read.
 
 use std::fs::File;
 use std::io::Read;
@@ -11,34 +11,22 @@ use super::cell::{Cell, DecimalMark};
 use super::column::Column;
 use super::dialect::{Dialect, Record};
 use super::header::Header;
-use super::{Dataset, limits, plain, source};
+use super::{Dataset, Selection, limits, names, plain, source};
 use crate::Error;
 
 /// A last row with one of these labels sums the others up, and is no observation.
 const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "summe"];
 
-/// Which columns of a [`Table`] a fit uses.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Selection {
-    /// The column to explain [default: the last].
-    #[arg(long, value_name = "COL")]
-    pub target: Option<String>,
+/// What a table's text can leave open. gradlaw asks for these only then.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Reading {
+    /// The decimal mark, for a table whose numbers leave it open.
+    #[arg(long, value_enum, value_name = "MARK", ignore_case = true)]
+    pub decimal: Option<DecimalMark>,
 
-    /// The only columns that the equation may use, parted by commas.
-    #[arg(long, value_name = "COLS")]
-    pub columns: Vec<String>,
-
-    /// Columns that the equation must not use, parted by commas.
-    #[arg(long, value_name = "COLS")]
-    pub ignore: Vec<String>,
-
-    /// A column with each row's weight.
-    #[arg(long, value_name = "COL", conflicts_with = "sigma")]
-    pub weights: Option<String>,
-
-    /// A column with the measurement error of each row's target.
-    #[arg(long, value_name = "COL")]
-    pub sigma: Option<String>,
+    /// Whether the table has a row of names, for one whose names are numbers.
+    #[arg(long, value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
+    pub header: Option<bool>,
 }
 
 /// A CSV, TSV, space-separated or `.xlsx` table, with its text and missing cells.
@@ -53,33 +41,33 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads a file, and works out its encoding, separator, decimal mark and header.
+    /// Reads a file, and works out its separator, decimal mark and header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_with(path.as_ref(), None)
+        Self::open_with(path.as_ref(), Reading::default())
     }
 
-    /// [`Table::open`], with the decimal mark given where numbers such as `1,234` leave it open.
-    pub fn open_with(path: &Path, decimal: Option<DecimalMark>) -> Result<Self, Error> {
+    /// [`Table::open`], with what the text leaves open given.
+    pub fn open_with(path: &Path, reading: Reading) -> Result<Self, Error> {
         let unreadable = |reason| Error::Read { path: path.to_owned(), reason };
         let file = File::open(path).map_err(unreadable)?;
         let length = file.metadata().map_err(unreadable)?.len() as usize;
         Error::limit("bytes", length, limits::BYTES as usize)?;
-        Self::read_sized(file, length, decimal)
+        Self::read_sized(file, length, reading)
             .map_err(|error| if let Error::Stream(reason) = error { unreadable(reason) } else { error })
     }
 
     /// Reads a stream, as [`Table::open_with`] reads a file.
-    pub fn read(reader: impl Read, decimal: Option<DecimalMark>) -> Result<Self, Error> {
-        Self::read_sized(reader, 0, decimal)
+    pub fn read(reader: impl Read, reading: Reading) -> Result<Self, Error> {
+        Self::read_sized(reader, 0, reading)
     }
 
-    fn read_sized(reader: impl Read, expected_length: usize, decimal: Option<DecimalMark>) -> Result<Self, Error> {
+    fn read_sized(reader: impl Read, expected_length: usize, reading: Reading) -> Result<Self, Error> {
         let (text, known) = source::read(reader, expected_length)?;
-        let dialect = known.map_or_else(|| Dialect::of(&text, decimal), Ok)?;
-        let header = Header::find(&dialect.head(&text)?, dialect.decimal).ok_or(Error::NoRows)?;
+        let dialect = known.map_or_else(|| Dialect::of(&text, reading.decimal), Ok)?;
+        let header = Header::find(&dialect.head(&text)?, dialect.decimal, reading.header)?;
         let column = |index: usize| match header.names.as_ref().map(|names| names[index].clone()) {
             Some(name) if !name.is_empty() => Column { name, is_named: true, ..Column::default() },
-            _ => Column { name: format!("x{}", index + 1), is_named: header.names.is_none(), ..Column::default() },
+            _ => Column { name: format!("x{index}"), is_named: header.names.is_none(), ..Column::default() },
         };
         let mut table =
             Self { text, dialect, lines: (header.first_line, usize::MAX), columns: Vec::new(), notes: Vec::new() };
@@ -91,7 +79,7 @@ impl Table {
         }
         table.columns = columns;
         if header.names.is_none() {
-            table.notes.push("the table has no header, so its columns are called x1, x2 and so on".to_owned());
+            table.notes.push("the table has no header, so its columns are called x0, x1 and so on".to_owned());
         }
         if !header.skipped.is_empty() {
             let names =
@@ -138,12 +126,13 @@ impl Table {
     /// Visits the rows of data. A header that is repeated further down is not one.
     pub(crate) fn for_each_row(&self, mut visit: impl FnMut(Record) -> Result<(), Error>) -> Result<(), Error> {
         let mut above: Vec<csv::StringRecord> = Vec::new();
+        let is_text = |cell: &str| self.dialect.decimal.read(cell) == Cell::Text;
         self.dialect.for_each_record(&self.text, |record| {
             if record.line > self.lines.1 {
                 return Ok(ControlFlow::Break(()));
             } else if record.line < self.lines.0 {
-                above.push(record.cells.clone());
-            } else if !above.iter().any(|cells| cells.as_slice() == record.cells.as_slice()) {
+                above.extend(record.cells.iter().any(is_text).then(|| record.cells.clone()));
+            } else if !above.contains(record.cells) {
                 visit(record)?;
             }
             Ok(ControlFlow::Continue(()))
@@ -170,96 +159,23 @@ impl Table {
 
     /// A column's numbers, with NaN for missing cells.
     pub fn numbers(&self, name: &str) -> Result<&[f64], Error> {
-        let column = &self.columns[self.position(name)?];
+        let column = &self.columns[names::position(&self.names(), name)?];
         column.check()?;
         Ok(&column.values)
     }
 
-    /// Letter case matters only where it tells two columns apart.
-    fn position(&self, name: &str) -> Result<usize, Error> {
-        let named = |is_same: &dyn Fn(&str) -> bool| {
-            self.columns.iter().positions(|column| is_same(&column.name)).collect_vec()
-        };
-        let exact = named(&|own| own == name.trim());
-        match (&exact[..], &named(&|own| own.to_lowercase() == name.trim().to_lowercase())[..]) {
-            ([position], _) | ([], [position]) => Ok(*position),
-            ([], _) => Err(Error::UnknownColumn { name: name.to_owned(), known: self.names() }),
-            _ => Err(Error::DuplicateName(name.to_owned())),
-        }
-    }
-
-    /// Each item is a name, or else names parted by commas.
-    fn positions(&self, lists: &[String]) -> Result<Vec<usize>, Error> {
-        let of_list = |list: &String| match self.position(list) {
-            Ok(position) => vec![Ok(position)],
-            Err(_) => list.split(',').map(|name| self.position(name)).collect(),
-        };
-        lists.iter().flat_map(of_list).collect()
+    pub(crate) fn holds_text(&self, column: usize) -> bool {
+        self.columns[column].is_text()
     }
 
     /// The complete rows of the selected columns, and notes on all that was left out.
-    pub fn into_dataset(mut self, selection: &Selection) -> Result<(Dataset, Vec<String>), Error> {
-        self.text = String::new();
-        let find = |name: &Option<String>| name.as_deref().map(|name| self.position(name)).transpose();
-        let (weights, sigma) = (find(&selection.weights)?, find(&selection.sigma)?);
-        let (wanted, mut unwanted) = (self.positions(&selection.columns)?, self.positions(&selection.ignore)?);
-        unwanted.extend(weights.into_iter().chain(sigma));
-        let is_blank = |column: &Column| !column.is_named && column.numbers + column.texts == 0;
-        let mut free = (0..self.columns.len())
-            .filter(|index| !unwanted.contains(index) && !is_blank(&self.columns[*index]))
-            .collect_vec();
-        let target = find(&selection.target)?.or(free.last().copied()).ok_or(Error::NoInputs)?;
-        if selection.target.is_none() && self.columns[target].is_text() {
-            return Err(Error::TextTarget(self.columns[target].name.clone()));
-        }
-        free.retain(|&index| index != target && (wanted.is_empty() || wanted.contains(&index)));
-        let mut notes = std::mem::take(&mut self.notes);
-        free.retain(|&index| {
-            let reason = self.columns[index].reason_to_leave_out(index).filter(|_| wanted.is_empty());
-            notes
-                .extend(reason.map(|reason| format!("left out column `{}`, which {reason}", self.columns[index].name)));
-            reason.is_none()
-        });
-        if free.is_empty() {
-            self.columns[target].check()?;
-            return Err(Error::NoInputs);
-        }
-
-        let used = [target].into_iter().chain(weights).chain(sigma).chain(free.iter().copied()).collect_vec();
-        used.iter().try_for_each(|&index| self.columns[index].check())?;
-        let mut is_complete = vec![true; self.rows()];
-        for column in
-            used.iter().map(|&index| &self.columns[index]).filter(|column| column.numbers < column.values.len())
-        {
-            is_complete.iter_mut().zip(&column.values).for_each(|(is_complete, value)| *is_complete &= !value.is_nan());
-        }
-        let skipped = is_complete.iter().filter(|is_complete| !**is_complete).count();
-        if skipped > 0 {
-            let gaps =
-                used.iter().map(|&index| &self.columns[index]).filter(|column| column.numbers < column.values.len());
-            let gaps = gaps.map(|column| format!("`{}`", column.name)).join(", ");
-            if skipped == is_complete.len() {
-                return Err(Error::NoCompleteRows(gaps));
-            }
-            notes.push(format!("skipped {} with a missing cell in {gaps}", count(skipped, "row")));
-        }
-        let mut take = |index: usize| {
-            let Column { name, mut values, .. } = std::mem::take(&mut self.columns[index]);
-            let mut keeps = is_complete.iter();
-            values.retain(|_| keeps.next() == Some(&true));
-            (name, values)
-        };
-        let (target, weights, sigma) = (take(target), weights.map(&mut take), sigma.map(&mut take));
-        let data = Dataset::new(free.into_iter().map(take), target)?;
-        let data = match (weights, sigma) {
-            (Some((_, weights)), _) => data.with_weights(&weights)?,
-            (_, Some((_, sigma))) => data.with_sigma(&sigma)?,
-            _ => data,
-        };
-        Ok((data, notes))
+    pub fn into_dataset(self, selection: &Selection) -> Result<(Dataset, Vec<String>), Error> {
+        let Self { text, columns, mut notes, .. } = self;
+        drop(text);
+        Ok((selection.apply(columns, &mut notes)?, notes))
     }
 }
 
-fn count(number: usize, noun: &str) -> String {
+pub(super) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -5,7 +5,7 @@ use crate::Error;
 use crate::expr::samples::seeded;
 
 fn load(bytes: impl AsRef<[u8]>) -> Result<(Dataset, Vec<String>), Error> {
-    Table::read(bytes.as_ref(), None)?.into_dataset(&Selection::default())
+    Table::read(bytes.as_ref(), Reading::default())?.into_dataset(&Selection::default())
 }
 
 fn message(text: &str) -> String {
@@ -37,8 +37,27 @@ fn reads_a_table_however_it_was_saved() {
 }
 
 #[test]
-fn reads_names_that_excel_saved_on_windows() {
-    assert_eq!(load(b"Temperatur (\xb0C);L\xe4nge\n1;2\n3;4\n").unwrap().0.names(), ["Temperatur (°C)"]);
+fn names_may_be_numbers() {
+    let names = |text: &str| load(text).map(|(data, _)| (data.names().to_vec(), data.rows())).unwrap();
+    assert_eq!(names("country,2019,2020\nA,15,30\nB,2.5,5\n"), (vec!["2019".to_owned()], 2));
+    assert_eq!(names("0,1,2\n1.5,2.5,4.0\n0.5,2.5,3.0\n"), (vec!["0".to_owned(), "1".to_owned()], 2));
+    assert_eq!(names("1990,2000\n1991,2003\n1900,1999\n").1, 3);
+    let open = "0,1\n0.5,1.6\n0.2,1.2\n";
+    assert!(message(open).contains("--header"));
+    let rows = |header| Table::read(open.as_bytes(), Reading { header: Some(header), decimal: None }).unwrap().rows();
+    assert_eq!([true, false].map(rows), [2, 3]);
+}
+
+#[test]
+fn a_row_that_looks_like_a_title_is_kept() {
+    assert_eq!(load("10\n\nx,y\n\"1\",0\n2,3\n4,5\n").unwrap().0.rows(), 3);
+}
+
+#[test]
+fn a_mostly_empty_column_does_not_cost_the_rows() {
+    let (data, notes) = load("x,check,y\n1,,2\n2,7,4\n3,,6\n").unwrap();
+    assert_eq!((data.rows(), data.names().len()), (3, 1));
+    assert!(notes[0].contains("`check`, which is mostly empty"));
 }
 
 #[test]
@@ -57,6 +76,8 @@ fn names_the_cause_of_what_it_cannot_read() {
     assert!(message("x\ty\n1,234\t2\n5,678\t3\n").contains("--decimal"));
     assert!(message("x,x,y\n1,2,3\n").contains("two columns are called `x`"));
     assert!(message("x,y\n1,2\n3,4\n5,6\n7,8,9\n").contains("line 5 has 3 cells"));
+    assert!(message("x,s,x\n1,2,3\n").contains("two columns are called `x`"));
+    assert!(load(b"x,y\n\xb0C,m\n1,2\n").unwrap_err().to_string().contains("line 2 is not UTF-8"));
     assert!(message("x,y\n").contains("no rows"));
     assert!(message("x,y\n1,\0").contains("not a table"));
     assert!(message(&format!("x,y\n1,2\n3,\"{}", "4\n".repeat(40_000))).contains("closing quote"));
@@ -65,8 +86,9 @@ fn names_the_cause_of_what_it_cannot_read() {
 
 #[test]
 fn selects_columns_by_name_in_any_letter_case() {
-    let select =
-        |selection: Selection| Table::read(&b"a,B,\"c, d\",e\n1,2,3,4\n"[..], None).unwrap().into_dataset(&selection);
+    let select = |selection: Selection| {
+        Table::read(&b"a,B,\"c, d\",e\n1,2,3,4\n"[..], Reading::default()).unwrap().into_dataset(&selection)
+    };
     let (data, _) =
         select(Selection { target: Some("b".into()), ignore: vec!["c, d".into()], ..<_>::default() }).unwrap();
     assert_eq!((data.target_name(), data.names()), ("B", &["a", "e"].map(String::from)[..]));

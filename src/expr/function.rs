@@ -18,8 +18,11 @@ pub enum Function {
     Sinh,
     Cosh,
     Tanh,
+    #[strum(to_string = "asin", serialize = "arcsin")]
     Asin,
+    #[strum(to_string = "acos", serialize = "arccos")]
     Acos,
+    #[strum(to_string = "atan", serialize = "arctan")]
     Atan,
 }
 

@@ -36,13 +36,14 @@ fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// The name itself where it is an identifier, else `Symbol('name')`. Our own parser reads both.
+/// The name itself where it is one word, else `Symbol('name')`. Our own parser reads both.
 pub fn readable_symbol(name: &str) -> String {
-    if is_identifier(name) && name != "pi" { name.to_owned() } else { quoted_symbol(name) }
+    let is_word = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if is_word && name != "pi" { name.to_owned() } else { quoted_symbol(name) }
 }
 
 fn sympy_symbol(name: &str) -> String {
-    if is_among(SYMPY_WORDS, name) { quoted_symbol(name) } else { readable_symbol(name) }
+    if is_identifier(name) && !is_among(SYMPY_WORDS, name) { name.to_owned() } else { quoted_symbol(name) }
 }
 
 fn quoted_symbol(name: &str) -> String {

@@ -1,5 +1,8 @@
 //! Reads an expression in sympy's syntax.
 
+use itertools::Itertools;
+use strum::IntoEnumIterator;
+
 use super::{Expr, Function, Node, Number, Tape};
 
 /// Brackets, signs and powers may nest this deep. The recursive passes then fit a small stack.
@@ -43,6 +46,9 @@ fn read(mut parser: Parser) -> Parsed {
         return parser.fail(format!("it is longer than the limit of {MAX_LENGTH} bytes"));
     }
     let expr = parser.sum()?;
+    if parser.rest.trim_start().starts_with('=') {
+        return parser.fail("write only the right side of the equation");
+    }
     if !parser.rest.trim().is_empty() {
         return parser.fail("expected an operator such as `*` or `+`");
     }
@@ -130,7 +136,10 @@ impl<'a> Parser<'a> {
             ("log10", true) => Ok(self.until_closed()?.call(Function::Log) / Expr::from(10).call(Function::Log)),
             (_, true) => match word.parse() {
                 Ok(function) => Ok(self.until_closed()?.call(function)),
-                Err(_) => self.fail(format!("`{word}` is not a known function")),
+                Err(_) => self.fail(format!(
+                    "`{word}` is not a known function; those are sqrt, log10, {}",
+                    Function::iter().join(", ")
+                )),
             },
         }
     }

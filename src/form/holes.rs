@@ -8,11 +8,12 @@ use rayon::prelude::*;
 
 use super::Form;
 use super::starts::best_constants;
-use crate::algebra::{Evidence, Fitted, Interval, Template, tidy_up};
+use crate::algebra::Interval;
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::model::description_length;
 use crate::noise::{Misfit, Scale};
+use crate::prudence::description_length;
+use crate::rounding::{Evidence, Fitted, Template, tidy_up};
 use crate::search::search;
 use crate::stats::{standard_deviation, typical_size};
 use crate::task::Task;

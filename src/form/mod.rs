@@ -5,9 +5,10 @@ mod starts;
 
 use itertools::Itertools;
 
-use crate::algebra::{Role, Template};
+use crate::data::names::check_constants;
 use crate::expr::{Expr, Hole, parse_form};
 use crate::noise::Scale;
+use crate::rounding::{Role, Template};
 use crate::stats::typical_size;
 use crate::task::Task;
 use crate::{Dataset, Error, Stop};
@@ -40,6 +41,7 @@ impl Form {
     pub fn new(text: &str, starts: &[String], data: &Dataset) -> Result<Self, Error> {
         let (columns, mut names) = (data.names().len(), data.names().to_vec());
         let (expr, holes) = parse_form(text, &mut names)?;
+        check_constants(data.names(), &names[columns..])?;
         if let Some(&stranger) = holes.iter().flat_map(|hole| &hole.arguments).find(|&&index| index >= columns) {
             return Err(Error::UnknownColumn { name: names[stranger].clone(), known: data.names().to_vec() });
         }

@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use itertools::Itertools;
 
-use crate::algebra::{Evidence, Fitted, Template};
-use crate::chance::Chance;
+use crate::chance::{Chance, OFTEN, SELDOM};
 use crate::data::Dataset;
 use crate::network::refit_many;
 use crate::noise::Scale;
 use crate::residuals::Residuals;
+use crate::rounding::{Evidence, Fitted, Template};
 use crate::stats::range;
 use crate::task::Task;
 
@@ -51,7 +51,7 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
         let mut child = |_| {
             let (parent, share) = (chance.pick(&parents), chance.pick(&[0.2, 0.5, 1.0]));
             let redraw = |value: f64| match chance.happens(share) {
-                true if is_given && chance.happens(0.7) => value * chance.magnitude(0.03, 10.0),
+                true if is_given && chance.happens(OFTEN) => value * chance.magnitude(0.03, 10.0),
                 true => plausible_value(&rows, &columns, &mut chance),
                 false => value,
             };
@@ -97,6 +97,6 @@ fn plausible_value(data: &Dataset, columns: &[usize], chance: &mut Chance) -> f6
         y * x,
     ]);
     let spread = chance.pick(&[1.0, 3.0, 30.0]);
-    let value = value * chance.magnitude(1.0 / spread, spread) * if chance.happens(0.15) { -1.0 } else { 1.0 };
+    let value = value * chance.magnitude(1.0 / spread, spread) * if chance.happens(SELDOM) { -1.0 } else { 1.0 };
     if value.is_normal() { value } else { 1.0 }
 }

@@ -15,12 +15,12 @@ use crate::expr::{Expr, Syntax, readable_symbol};
 #[derive(Clone, Debug)]
 pub struct Equation {
     pub(crate) expr: Expr,
-    pub(super) columns: Arc<Columns>,
-    pub(super) scores: Scores,
+    pub(crate) columns: Arc<Columns>,
+    pub(crate) scores: Scores,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Scores {
+pub(crate) struct Scores {
     pub r2: f64,
     pub rmse: f64,
     pub held_out_r2: Option<f64>,

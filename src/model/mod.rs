@@ -2,7 +2,6 @@
 
 mod equation;
 mod export;
-mod finish;
 mod json;
 mod plot;
 mod predict;
@@ -14,9 +13,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use equation::Scores;
 pub use equation::{Constant, Equation};
 pub use export::Language;
-pub(crate) use finish::{Finisher, description_length};
 pub(crate) use json::write_atomically;
 pub use predict::Coverage;
 
@@ -33,9 +32,9 @@ pub struct Model {
 
 /// The names that all the equations of a model are written in.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Columns {
-    target: String,
-    inputs: Vec<Input>,
+pub(crate) struct Columns {
+    pub target: String,
+    pub inputs: Vec<Input>,
 }
 
 /// An input column, and the range in which it was fitted.
@@ -93,9 +92,9 @@ impl Model {
     /// Chooses the closest equation of the front that has at most this size.
     pub fn choose_size(&mut self, size: usize) -> Result<(), Error> {
         let fitting = self.front.iter().enumerate().filter(|(_, equation)| equation.size() <= size);
-        let largest = fitting.max_by(|(_, a), (_, b)| a.size().cmp(&b.size()).then(a.r2().total_cmp(&b.r2())));
+        let closest = fitting.min_by(|(_, a), (_, b)| a.rmse().total_cmp(&b.rmse()));
         let sizes = || self.front.iter().map(Equation::size).collect();
-        self.chosen = largest.ok_or_else(|| Error::NoSuchSize { wanted: size, sizes: sizes() })?.0;
+        self.chosen = closest.ok_or_else(|| Error::NoSuchSize { wanted: size, sizes: sizes() })?.0;
         Ok(())
     }
 
@@ -141,6 +140,11 @@ impl Model {
         let front =
             self.front.iter().map(|equation| Equation { columns: columns.clone(), ..equation.clone() }).collect();
         Ok(Self { front, columns, ..self.clone() })
+    }
+
+    /// `front` is smallest first.
+    pub(crate) fn new(front: Vec<Equation>, chosen: usize, run: Run) -> Self {
+        Self { columns: front[chosen].columns.clone(), front, chosen, run }
     }
 
     pub(crate) fn with_effort(self, rows_used: usize, seconds: f64, nets: u64) -> Self {

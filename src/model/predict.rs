@@ -57,8 +57,9 @@ impl Model {
         writer.write_record(names.iter().map(|name| as_text(name).into_owned()))?;
         let (mut predictions, mut digits) = (predictions.into_iter(), ryu::Buffer::new());
         table.for_each_row(|record| {
-            for cell in record.cells.iter().pad_using(width, |_| "").take(width) {
-                writer.write_field(plain(cell, mark).as_bytes())?;
+            for (column, cell) in record.cells.iter().pad_using(width, |_| "").take(width).enumerate() {
+                writer
+                    .write_field(if table.holds_text(column) { as_text(cell) } else { plain(cell, mark) }.as_bytes())?;
             }
             let prediction = predictions.next().filter(|prediction| prediction.is_finite());
             Ok(writer.write_record([prediction.map_or("", |prediction| digits.format_finite(prediction))])?)
@@ -68,10 +69,10 @@ impl Model {
     }
 }
 
-/// A cell as any program reads it: a number with a decimal point, or text.
+/// A cell of a column of numbers, as any program reads it: a number with a decimal point, or text.
 fn plain(cell: &str, mark: DecimalMark) -> Cow<'_, str> {
     let digits = cell.strip_prefix('-').unwrap_or(cell);
-    if mark == DecimalMark::Point && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+    if digits.bytes().all(|byte| byte.is_ascii_digit() || (byte == b'.' && mark == DecimalMark::Point)) {
         return cell.into();
     }
     match mark.read(cell) {

@@ -1,8 +1,9 @@
 //! A GPU, which takes the wide batches while everything small stays on the CPU.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::OnceLock;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind, set_hook, take_hook};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Once, OnceLock};
 
 use tch::{Kind, Tensor};
 
@@ -12,7 +13,10 @@ use crate::{DeviceChoice, Error};
 /// A larger batch gains nothing, and several are on the device at once.
 const MOST_BYTES: usize = 4 << 30;
 /// A smaller batch is done on the CPU before a GPU has launched its kernels.
-const LEAST_BYTES: usize = 8 << 20;
+pub const LEAST_BYTES: usize = 8 << 20;
+
+/// The batches that accelerators have finished in this process, which shows tests that one was used.
+pub static BATCHES: AtomicUsize = AtomicUsize::new(0);
 
 /// The accelerator of one fit, if it has one. It may come late.
 pub struct Hardware(OnceLock<Option<Accelerator>>);
@@ -78,11 +82,34 @@ impl Accelerator {
         // libtorch's allocator keeps this block when it is dropped, and serves the work from it.
         drop(Tensor::f_empty([bytes as i64], (Kind::Uint8, self.device.0)).ok()?);
         // Another thread may take it first, and tch turns libtorch's errors into panics.
-        catch_unwind(AssertUnwindSafe(work)).map(Some).unwrap_or_else(|panic| match panic.downcast_ref::<String>() {
-            Some(message) if message.contains("out of memory") || message.contains("ALLOC_FAILED") => None,
-            _ => resume_unwind(panic),
-        })
+        keep_quiet_about_memory();
+        match catch_unwind(AssertUnwindSafe(work)) {
+            Ok(results) => {
+                BATCHES.fetch_add(1, Relaxed);
+                Some(results)
+            }
+            Err(panic) if is_lack_of_memory(&*panic) => None,
+            Err(panic) => resume_unwind(panic),
+        }
     }
+}
+
+/// cuBLAS and cuSOLVER take memory for each thread's handle, and fail in their own words.
+fn is_lack_of_memory(panic: &(dyn Any + Send)) -> bool {
+    let signs = ["CUDA out of memory", "CUDA error: out of memory", "CUBLAS_STATUS_ALLOC_FAILED", "Create(handle)"];
+    panic.downcast_ref::<String>().is_some_and(|message| signs.iter().any(|sign| message.contains(sign)))
+}
+
+fn keep_quiet_about_memory() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = take_hook();
+        set_hook(Box::new(move |panic| {
+            if !is_lack_of_memory(panic.payload()) {
+                usual(panic);
+            }
+        }));
+    });
 }
 
 #[cfg(test)]
@@ -99,7 +126,7 @@ mod tests {
         let work = |items: &[usize], _| {
             if items.len() > capacity.max(1) {
                 failures.set(failures.get() + 1);
-                resume_unwind(Box::new("CUDA out of memory. Tried to allocate 2.00 GiB".to_owned()));
+                panic!("CUDA out of memory. Tried to allocate {} MiB", 4 * items.len());
             }
             items.iter().map(|item| 2 * item).collect()
         };

@@ -11,12 +11,17 @@ impl Device {
     pub const CPU: Self = Self(tch::Device::Cpu);
 
     pub(super) fn values(self, values: &[f64]) -> Tensor {
-        Tensor::from_slice(values).to(self.0)
+        self.upload(Tensor::from_slice(values))
     }
 
     pub(super) fn indices(self, indices: impl IntoIterator<Item = usize>) -> Tensor {
         let indices: Vec<_> = indices.into_iter().map(|index| index as i64).collect();
-        Tensor::from_slice(&indices).to(self.0)
+        self.upload(Tensor::from_slice(&indices))
+    }
+
+    /// Does not wait for the kernels of other threads. CUDA has read pageable memory when its call returns.
+    fn upload(self, tensor: Tensor) -> Tensor {
+        if self == Self::CPU { tensor } else { tensor.to_device_(self.0, tensor.kind(), true, false) }
     }
 
     pub(super) fn empty(self, shape: &[i64]) -> Tensor {

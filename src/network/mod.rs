@@ -11,7 +11,7 @@ mod levenberg;
 pub mod sparse;
 mod threads;
 
-pub use accelerator::{Accelerator, Hardware};
+pub use accelerator::{Accelerator, BATCHES, Hardware, LEAST_BYTES};
 pub use device::Device;
 pub use formula::{refit, refit_many};
 pub use threads::Workers;

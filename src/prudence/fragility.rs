@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use nalgebra::DVector;
 
-use crate::algebra::Template;
 use crate::data::Dataset;
 use crate::expr::{Expr, Tape};
 use crate::noise::Scale;
+use crate::rounding::Template;
 
 /// A constant's derivative with less than this share of its length left repeats the others'.
 const LEAST_NEW: f64 = 1e-7;

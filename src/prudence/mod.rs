@@ -1,15 +1,17 @@
-//! What an equation pays, beyond its size, for being a risky choice.
+//! What an equation pays, in nats, for being long or a risky choice.
 //!
 //! Where much of the target is left unexplained there is no exact law to find, and what matters is
 //! a short formula that predicts safely.
 
 mod fragility;
+mod length;
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
 use fragility::fragility;
+pub use length::{description_length, price_of_waves};
 
 use crate::chance::Chance;
 use crate::data::Dataset;
@@ -18,8 +20,6 @@ use crate::stats::range;
 
 // Prices are in nats, and were measured on sixteen regression tables and thirteen historical ones.
 
-/// For a sine or cosine, whose frequency alone can thread a small table.
-const WAVE: f64 = 3.0;
 /// Under this unexplained share of the variance, the data alone decides.
 const LEAST_SHARE: f64 = 1e-3;
 /// Between these shares, the belief in an exact law fades.
@@ -117,11 +117,6 @@ impl Prudence {
 /// From zero where an exact law may lie under the noise, to one where there is hardly one.
 pub fn lawlessness(unexplained: f64) -> f64 {
     ((unexplained - LAWLESS.0) / (LAWLESS.1 - LAWLESS.0)).clamp(0.0, 1.0)
-}
-
-pub fn price_of_waves(expr: &Expr) -> f64 {
-    let is_wave = |part: &&Expr| matches!(part.node(), Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
-    WAVE * expr.parts().filter(is_wave).count() as f64
 }
 
 /// Just under and just over a column's range, but not across zero.

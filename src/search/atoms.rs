@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::palette::{Palette, whole_monomial};
+use crate::chance::{EVEN, SELDOM, SOMETIMES};
 use crate::network::sparse::Activation::*;
 use crate::network::sparse::{Block, Exponent, Net, Power, Term};
 
@@ -12,7 +13,7 @@ const OTHER_MONOMIALS: usize = 160;
 const SHAPED: usize = 300;
 const WAVE_ARGUMENTS: usize = 100;
 /// Blocks of known nets up to this cost become atoms.
-pub const DEAREST_PIECE: f64 = 12.0;
+const DEAREST_PIECE: f64 = 12.0;
 
 impl Palette<'_> {
     /// A fixed plain part, a random part, and pieces of the `known` nets.
@@ -54,9 +55,7 @@ impl Palette<'_> {
     }
 
     fn add_pieces(&self, net: &Net, atoms: &mut Vec<Term>) {
-        for block in net.all_blocks().into_iter().skip(1).filter(|block| block.cost() < DEAREST_PIECE) {
-            atoms.extend([1.0, -1.0].map(|exponent| Term::from(block.clone()).pow(exponent)));
-        }
+        atoms.extend(pieces_of(net).flat_map(|piece| [piece.clone(), piece.pow(-1.0)]));
         for monomial in net.all_terms().into_iter().map(|term| whole_monomial(term, 1.0)).filter(|m| !m.is_constant()) {
             atoms.extend([1.0, -1.0, 2.0].map(|exponent| monomial.clone().pow(exponent)));
             atoms.extend([Sin, Cos].map(|wave| self.sample.natural(monomial.clone()).apply(wave)));
@@ -66,7 +65,7 @@ impl Palette<'_> {
     /// Random functions: half of arguments that the `known` nets have found, half of few columns.
     pub fn shaped_atoms(&mut self, known: &[&Net], count: usize) -> Vec<Term> {
         let mut atom = || {
-            let net = self.chance.any(known).filter(|_| self.chance.happens(0.5));
+            let net = self.chance.any(known).filter(|_| self.chance.happens(EVEN));
             match net.and_then(|net| self.argument_in(net)) {
                 Some(argument) => self.shape(argument),
                 None => self.shaped_atom(),
@@ -77,11 +76,11 @@ impl Palette<'_> {
 
     /// Something that a block is a function of, as it was trained or in a plain form.
     pub fn argument_in(&mut self, block: &Block) -> Option<Term> {
-        if self.chance.happens(0.35) {
+        if self.chance.happens(SOMETIMES) {
             return Some(self.part_of(block)? * self.chance.pick(&[1.0, 1.0, 1.0, 0.5, 2.0]));
         }
         let root = self.root_in(block)?;
-        let root = if self.chance.happens(0.1) { root.pow(0.5) } else { root };
+        let root = if self.chance.happens(SELDOM) { root.pow(0.5) } else { root };
         Some(self.sized(root))
     }
 
@@ -89,7 +88,7 @@ impl Palette<'_> {
     fn part_of(&mut self, block: &Block) -> Option<Term> {
         let terms = &self.chance.pick(&block.all_blocks()).terms;
         let varying = terms.iter().filter(|term| !term.is_constant());
-        if terms.len() > 1 && self.chance.happens(0.3) {
+        if terms.len() > 1 && self.chance.happens(SOMETIMES) {
             Some(terms.iter().cloned().sum())
         } else {
             self.chance.any(varying).cloned()
@@ -119,7 +118,7 @@ impl Palette<'_> {
                 (self.natural_column(column) + other).pow(self.chance.pick(&[2.0, 1.0, -1.0]))
             }
             4 => monomial * self.natural_column(column).apply(self.chance.pick(&[Sin, Cos, Log])),
-            5 if self.chance.happens(0.3) => {
+            5 if self.chance.happens(SOMETIMES) => {
                 let size = Power { column, exponent: Exponent::fixed(1.0), is_odd: false };
                 self.sample.natural(size.into()).apply(Log)
             }
@@ -145,4 +144,9 @@ impl Palette<'_> {
             _ => (u * 0.5).apply(Exp),
         }
     }
+}
+
+/// The small blocks that a net has found.
+pub fn pieces_of(net: &Net) -> impl Iterator<Item = Term> {
+    net.all_blocks().into_iter().skip(1).filter(|block| block.cost() < DEAREST_PIECE).cloned().map(Term::from)
 }

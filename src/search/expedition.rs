@@ -13,9 +13,11 @@ use super::plan::Plan;
 use super::pool::{Entry, Pool};
 use super::power_law::PowerLaw;
 use super::prune::prunings;
-use super::seeds::{Ground, Recipe};
+use super::recipes::Recipe;
+use super::seeds::Ground;
 use super::trainer::{Trainee, train_all};
 use super::wide::{self, WideTrainer};
+use crate::chance::SOMETIMES;
 use crate::data::Dataset;
 use crate::network::Accelerator;
 use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
@@ -27,8 +29,6 @@ const STEPS: usize = 6;
 const SPARE_ROWS: usize = 512;
 /// Rows of the seeds' linear problems.
 const SEED_ROWS: usize = 128;
-/// The dearest term that is taken off the target before sowing.
-const DEAREST_OFFSET: f64 = 8.0;
 /// Parents in a round. Their children and the follow-ups fill about one batch.
 const PARENTS: usize = 12;
 /// Children of each parent: grown, refilled, pruned and mutated.
@@ -92,7 +92,7 @@ impl<'a> Expedition<'a> {
     /// Runs until the plan is done, the law is found, or `is_cancelled` says that nobody needs the result.
     pub fn run(mut self, is_cancelled: impl Fn() -> bool) -> Findings {
         let is_over = |this: &Self| this.is_solved() || this.setting.deadline.reached().is_some() || is_cancelled();
-        let power_law = self.power_law(&self.offsetless(None));
+        let power_law = PowerLaw::of(&self.spare, &self.palette.columns, self.setting.sample);
         self.train_starters(power_law.as_ref());
         for (recipe, power_law) in self.plan.recipes.iter().cartesian_product(&power_law) {
             if is_over(&self) {
@@ -136,51 +136,22 @@ impl<'a> Expedition<'a> {
         self.train(Vec::new());
     }
 
-    /// Seeds for the whole target or, at times, for what is left beside one term of a known net.
     fn sow(&mut self, recipe: Recipe, power_law: &PowerLaw) -> Vec<Net> {
+        let (&Plan { scale, is_noisy, .. }, chance) = (&self.plan, &mut self.palette.chance);
         let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
-        let known = self.palette.chance.any(self.plan.known.iter().chain(own)).cloned();
-        let known = known.as_ref().filter(|_| !recipe.is_plain());
-        let offsets = known
-            .iter()
-            .filter(|net| net.terms.len() > 1)
-            .flat_map(|net| &net.terms)
-            .filter(|term| term.cost() < DEAREST_OFFSET);
-        let offset = self.palette.chance.any(offsets).filter(|_| self.palette.chance.happens(0.5));
-        let own_law = offset.and_then(|offset| self.power_law(&self.offsetless(Some(offset))));
-        let data = self
-            .offsetless(offset)
-            .select(&self.palette.chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
-        let rows = Rows::new(&data, self.plan.scale);
-        let noise = (self.plan.is_noisy || (recipe == Recipe::Random && self.palette.chance.happens(0.3)))
-            .then_some(self.plan.scale);
-        let mut seeds = self.palette.seeds(
-            recipe,
-            &Ground { data: &data, rows: &rows, power_law: own_law.as_ref().unwrap_or(power_law), known, noise },
-        );
-        seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
-        seeds
+        let known = chance.any(self.plan.known.iter().chain(own)).filter(|_| !recipe.is_plain());
+        let data = self.spare.select(&chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
+        let noise = (is_noisy || (recipe == Recipe::Random && chance.happens(SOMETIMES))).then_some(scale);
+        self.palette.seeds(recipe, &Ground { data: &data, rows: &Rows::new(&data, scale), power_law, known, noise })
     }
 
     /// Seeds that draw on what the pool has found since the start.
     fn sow_again(&mut self, power_law: &PowerLaw) -> Vec<Net> {
-        let recipe = self.palette.chance.pick(&[Recipe::Learned, Recipe::Learned, Recipe::Random]);
-        let mut seeds = [Recipe::Product, recipe].map(|recipe| self.sow(recipe, power_law)).concat();
+        let mut seeds = [Recipe::Product, Recipe::Random].map(|recipe| self.sow(recipe, power_law)).concat();
         let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).filter(|net| net.depth() > 1);
         let known = self.palette.chance.any(leaders);
         seeds.extend(known.into_iter().flat_map(|known| self.palette.sweep(known, power_law)));
         seeds
-    }
-
-    /// The spare rows, with a term taken off their target.
-    fn offsetless(&self, offset: Option<&Term>) -> Dataset {
-        let Some(offset) = offset else { return self.spare.clone() };
-        let values = predict(&[offset.clone().into()], &self.spare_rows).remove(0);
-        self.spare.clone().with_target(self.spare.target().iter().zip(values).map(|(y, offset)| y - offset).collect())
-    }
-
-    fn power_law(&self, data: &Dataset) -> Option<PowerLaw> {
-        PowerLaw::of(data, &self.palette.columns, self.setting.sample)
     }
 
     fn dictionary(&mut self) -> Dictionary {
@@ -212,7 +183,6 @@ impl<'a> Expedition<'a> {
                 children.extend(palette.mutated(parent, donor));
             }
         }
-        children.extend(self.pool.unvisited_giant().iter().flat_map(prunings));
         children
     }
 

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::palette::Palette;
+use crate::chance::{EVEN, OFTEN, SELDOM, SOMETIMES};
 use crate::network::sparse::Activation::Exp;
 use crate::network::sparse::{Attachment, Block, Dictionary, Exponent, Net, Rows, Site, Term};
 
@@ -54,7 +55,7 @@ impl Palette<'_> {
         atom: Term,
         purpose: Purpose,
     ) -> Net {
-        let is_loose = self.chance.happens(0.5);
+        let is_loose = self.chance.happens(EVEN);
         let atom = if is_loose && atom.factors.is_empty() && !atom.is_constant() { self.released(atom) } else { atom };
         match site {
             Site::PlusSum(index) => {
@@ -78,7 +79,7 @@ impl Palette<'_> {
     /// One of the forms that begin as `term * (1 + step*atom)`, or in which the atom dominates.
     fn multiplied(&mut self, term: Term, atom: Term, step: f64, is_loose: bool, purpose: Purpose) -> Term {
         let is_monomial = atom.factors.is_empty();
-        if purpose == Purpose::Refill && (!is_monomial || self.chance.happens(0.7)) {
+        if purpose == Purpose::Refill && (!is_monomial || self.chance.happens(OFTEN)) {
             return term * atom * self.chance.pick(&[step, 1.0]);
         }
         let longest = self.chance.pick(&[0.05, 0.3]);
@@ -90,8 +91,9 @@ impl Palette<'_> {
             7..11 if !is_monomial => outer * atom * step.signum(),
             _ => {
                 let value = self.chance.pick(&[1.0, 1.0, -1.0, -1.0, -1.0, -1.0, 2.0, -2.0, 0.5, -0.5]);
-                let exponent = Exponent { value, is_trained: self.chance.happens(0.2) };
-                let weight = if self.chance.happens(0.7) { small / value } else { self.chance.pick(&[0.5, 1.0, 2.0]) };
+                let exponent = Exponent { value, is_trained: self.chance.happens(SELDOM) };
+                let weight =
+                    if self.chance.happens(OFTEN) { small / value } else { self.chance.pick(&[0.5, 1.0, 2.0]) };
                 outer * (atom * weight + 1.0).raised(exponent) * (1.0 + weight.max(0.0)).powf(-value)
             }
         }
@@ -99,12 +101,12 @@ impl Palette<'_> {
 
     /// The net without one term, or without some of what one column gives to a term.
     pub fn hollowed(&mut self, net: &Net) -> Option<Net> {
-        let index = if self.chance.happens(0.5) { 0 } else { self.chance.index(net.all_blocks().len()) };
+        let index = if self.chance.happens(EVEN) { 0 } else { self.chance.index(net.all_blocks().len()) };
         let mut block = net.all_blocks()[index].clone();
         let mut term = block.terms.swap_remove(self.chance.index(block.terms.len()));
-        if block.terms.is_empty() || !(term.is_constant() || self.chance.happens(0.4)) {
+        if block.terms.is_empty() || !(term.is_constant() || self.chance.happens(SOMETIMES)) {
             let column = self.chance.any(Net::from(term.clone()).columns())?;
-            let [drops_power, drops_blocks] = [0.5, 0.65].map(|probability| self.chance.happens(probability));
+            let [drops_power, drops_blocks] = [EVEN, OFTEN].map(|odds| self.chance.happens(odds));
             term.powers.retain(|power| power.column != column || (drops_blocks && !drops_power));
             term.factors.retain(|factor| !(drops_blocks && factor.block.uses(column)));
             block.terms.push(term);

@@ -17,6 +17,7 @@ mod pool;
 mod power_law;
 mod products;
 mod prune;
+mod recipes;
 mod sample;
 mod seeds;
 mod shapes;
@@ -42,7 +43,7 @@ use stopping::Patience;
 
 use crate::algebra::preview;
 use crate::allowed::Allowed;
-use crate::chance::Chance;
+use crate::chance::{Chance, OFTEN};
 use crate::in_order::{Needless, until_success};
 use crate::monitor::{Deadline, Stop};
 use crate::network::Hardware;
@@ -57,8 +58,6 @@ const MAX_DEPTH: usize = 4;
 const SIZE_SLACK: f64 = 2.0;
 /// The expeditions in each wave; the last number repeats. Waves widen, so that many cores have work.
 const WAVES: [usize; 9] = [SCOUTS.len(), 2, 2, 4, 4, 4, 8, 8, 16];
-/// The share of later expeditions that keep to the columns known to matter.
-const NARROW_SHARE: f64 = 0.6;
 
 /// CUDA takes about a second to start. So a GPU joins a search that has lasted that long and has
 /// some seconds left, on a table with enough rows for a wide batch.
@@ -182,7 +181,7 @@ impl Search<'_> {
                 return Findings::default();
             }
             let mut chance = Chance::new(self.seed, 1 + number as u64);
-            let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(NARROW_SHARE);
+            let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(OFTEN);
             let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
             let feeds = number >= SCOUTS.len() && rayon::current_thread_index() < Some(wide::FEEDERS);
             let accelerator = setting.hardware.accelerator().filter(|_| feeds);

@@ -3,28 +3,23 @@
 use itertools::Itertools;
 
 use super::palette::{Palette, whole_monomial};
+use crate::chance::{EVEN, OFTEN, SOMETIMES};
 use crate::network::sparse::Activation::*;
 use crate::network::sparse::{Block, Exponent, Factor, Net, Power, Term};
 
 /// Makes a child of the first net, perhaps with pieces of the second. `None` if it does not apply.
 type Move = fn(&mut Palette, &Net, &Net) -> Option<Net>;
 
-/// Each move, with how often it is tried.
+/// Each move, with how often it is tried. docs/benchmarks.md says how they were chosen.
 const MOVES: &[(Move, f64)] = &[
-    (reshape, 7.0),
-    (release_exponents, 1.5),
-    (shift_exponent, 1.0),
+    (reshape, 6.0),
     (swap_activation, 1.0),
     (swap_envelope, 1.5),
     (swap_power, 2.0),
-    (swap_column, 1.0),
-    (bend_term, 1.0),
-    (multiply_by_shape, 1.5),
+    (swap_column, 1.5),
     (widen_column, 1.5),
     (lift_sum, 1.0),
     (split_term, 1.0),
-    (distribute, 1.0),
-    (gather, 1.0),
     (borrow, 1.0),
     (echo, 1.0),
 ];
@@ -58,7 +53,7 @@ impl Palette<'_> {
     /// A monomial of the donor's, or a random one.
     fn monomial_from(&mut self, donor: &Net) -> Term {
         let borrowed = whole_monomial(self.chance.pick(&donor.all_terms()), 1.0);
-        if borrowed.is_constant() || self.chance.happens(0.5) { self.monomial() } else { borrowed }
+        if borrowed.is_constant() || self.chance.happens(EVEN) { self.monomial() } else { borrowed }
     }
 }
 
@@ -71,7 +66,7 @@ fn reshape(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
     let chance = &mut palette.chance;
     let terms = net.all_terms();
     let is_outer = |term: &Term| net.terms.iter().any(|outer| std::ptr::eq(outer, term));
-    let wants_outer = chance.happens(0.6);
+    let wants_outer = chance.happens(OFTEN);
     let hosts = terms.into_iter().enumerate().filter(|(_, term)| varies(term) && (is_outer(term) || !wants_outer));
     let (index, host) = chance.any(hosts)?;
     let mut rest = host.clone();
@@ -81,45 +76,16 @@ fn reshape(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
         None => palette.sized(Term::column(rest.powers.remove(choice).column)),
         Some(choice) => palette.argument_in(&rest.factors.remove(choice / 3).block)?,
     };
-    if palette.chance.happens(0.7) {
+    if palette.chance.happens(OFTEN) {
         rest.factors.retain(|factor| !factor.block.columns().iter().all(|&column| argument.uses(column)));
     }
-    let reshaped = palette.perhaps_released(rest) * palette.shape(argument);
+    let reshaped = if palette.chance.happens(EVEN) { palette.released(rest) } else { rest } * palette.shape(argument);
     // The other outer terms may have been mere corrections.
-    if !is_outer(host) || palette.chance.happens(0.5) {
+    if !is_outer(host) || palette.chance.happens(EVEN) {
         return Some(net.with_term(index, reshaped));
     }
-    let offset = net.terms.iter().find(|term| term.is_constant()).filter(|_| palette.chance.happens(0.6));
+    let offset = net.terms.iter().find(|term| term.is_constant()).filter(|_| palette.chance.happens(OFTEN));
     Some(Net::sum([reshaped].into_iter().chain(offset.cloned())))
-}
-
-fn release_exponents(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
-    let mut child = palette.edit_term(net, |_| true, |palette, term| Some(palette.released(term)))?;
-    if palette.chance.happens(0.5) {
-        child.for_each_term(&mut |term| {
-            term.powers
-                .iter_mut()
-                .for_each(|power| power.exponent.is_trained |= !palette.sample.is_signed[power.column]);
-            for factor in term.factors.iter_mut().filter(|factor| factor.block.activation == Identity) {
-                factor.exponent.is_trained |= !factor.exponent.is(1.0) && palette.chance.happens(0.5);
-            }
-        });
-    }
-    Some(child)
-}
-
-fn shift_exponent(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
-    palette.edit_term(net, varies, |palette, mut term| {
-        let shift = palette.chance.pick(&[1.0, -1.0]);
-        let (count, columns) = (term.exponents_mut().count(), term.powers.len());
-        let choice = palette.chance.index(count);
-        let exponent = term.exponents_mut().nth(choice)?;
-        *exponent = Exponent::fixed((2.0 * exponent.value).round() / 2.0 + shift);
-        if choice < columns {
-            term.powers[choice] = Power::new(term.powers[choice].column, term.powers[choice].exponent);
-        }
-        Some(term)
-    })
 }
 
 fn swap_activation(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
@@ -146,7 +112,8 @@ fn swap_envelope(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
             let u = rest.into_iter().sum::<Term>() * (exponent.value / level);
             let n = palette.chance.pick(&[1.0, 1.0, -1.0, -1.0, 0.5, -0.5, 2.0, 5.0, -5.0]);
             let power = (u.clone() * f64::recip(n) + 1.0).raised(Exponent { value: n, is_trained: n.abs() > 2.0 });
-            let envelope = if block.activation != Exp && palette.chance.happens(0.4) { u.apply(Exp) } else { power };
+            let envelope =
+                if block.activation != Exp && palette.chance.happens(SOMETIMES) { u.apply(Exp) } else { power };
             Some(term * Term::constant(level).pow(exponent.value) * envelope)
         },
     )
@@ -182,34 +149,6 @@ fn swap_column(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
         *old = Power::new(column, Exponent::fixed(if whole == 0.0 { 1.0 } else { whole }));
         Some(term)
     })
-}
-
-/// Wraps a term, or a monomial that it might contain, in a function that starts out nearly linear.
-fn bend_term(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
-    let activation = palette.chance.pick(&[Sin, Tanh, Expm1, Expm1, Log1p, Atan, Asin]);
-    let size = palette.chance.pick(&[0.2, 0.5, 1.0])
-        * match activation {
-            Expm1 => palette.chance.pick(&[1.0, -1.0]),
-            Asin => 0.3,
-            _ => 1.0,
-        };
-    palette.edit_term(net, varies, |palette, term| {
-        let (inner, exponent) = match palette.chance.happens(0.5) {
-            true => (term.clone(), 1.0),
-            false => (palette.monomial_from(donor), palette.chance.pick(&[1.0, 1.0, -1.0])),
-        };
-        let inner = inner.with_weight(size);
-        let outer = term * inner.clone().pow(-exponent);
-        let outer = Net::from(outer).tidy(&palette.sample.is_signed).terms.pop()?;
-        let outer = if outer.is_constant() { outer } else { palette.released(outer) };
-        Some(outer * palette.released(inner).apply(activation).pow(exponent))
-    })
-}
-
-fn multiply_by_shape(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
-    let monomial = palette.monomial_from(donor);
-    let argument = palette.sized(monomial);
-    palette.edit_term(net, |_| true, |palette, term| Some(palette.perhaps_released(term) * palette.shape(argument)))
 }
 
 /// A column becomes a sum: `x` turns into `x + c` or `sqrt(x**2 + c*y**2)`, for example.
@@ -248,34 +187,6 @@ fn split_term(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
     })
 }
 
-/// Multiplies a bracket out, so that its terms can go their own ways.
-fn distribute(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
-    let bracket = |term: &Term| term.factors.iter().position(|f| f.block.activation == Identity && f.exponent.is(1.0));
-    palette.edit_term(
-        net,
-        |term| bracket(term).is_some(),
-        |_, mut term| {
-            let sum = term.factors.remove(bracket(&term)?).block;
-            Some(sum.terms.into_iter().map(|inner| inner * term.clone()).sum())
-        },
-    )
-}
-
-/// Two terms come to share the blocks, and perhaps the columns, of the first.
-fn gather(palette: &mut Palette, net: &Net, _: &Net) -> Option<Net> {
-    palette.edit_sum(net, |palette, mut terms| {
-        let (first, mut second) = (terms.pop()?, terms.pop()?);
-        let mut shared = first.clone().with_weight(1.0);
-        if palette.chance.happens(0.5) {
-            shared.powers.clear();
-        }
-        second.factors.retain(|_| palette.chance.happens(0.3));
-        let divisor = shared.monomial().pow(-1.0);
-        terms.push(shared * (first.monomial() * divisor.clone() + second * divisor));
-        Some(terms)
-    })
-}
-
 /// Takes a term of another net, as a factor or as a small addend.
 fn borrow(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
     let piece = palette.chance.any(donor.all_terms().into_iter().filter(|term| varies(term)))?.clone();
@@ -283,7 +194,7 @@ fn borrow(palette: &mut Palette, net: &Net, donor: &Net) -> Option<Net> {
         net,
         |_| true,
         |palette, mut term| {
-            if piece.factors.is_empty() || palette.chance.happens(0.4) {
+            if piece.factors.is_empty() || palette.chance.happens(SOMETIMES) {
                 return Some(term + piece * 0.1);
             }
             term.factors.extend(piece.factors);

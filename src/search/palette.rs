@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use itertools::Itertools;
 
 use super::sample::Sample;
-use crate::chance::Chance;
+use crate::chance::{Chance, EVEN, SOMETIMES};
 use crate::network::sparse::{Exponent, Power, Term};
 
 /// How many monomials a palette keeps at hand.
@@ -65,7 +65,7 @@ impl<'a> Palette<'a> {
     /// The monomial at a size that suits a function's argument: a plain one in the table's own units,
     /// or near one in ours.
     pub fn sized(&mut self, monomial: Term) -> Term {
-        if self.chance.happens(0.5) {
+        if self.chance.happens(EVEN) {
             self.sample.natural(monomial) * self.chance.pick(&[0.5, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0, 2.0, PI, 2.0 * PI])
         } else {
             monomial.with_weight(self.chance.magnitude(0.2, 4.0))
@@ -84,7 +84,7 @@ impl<'a> Palette<'a> {
     pub fn released(&mut self, mut term: Term) -> Term {
         let Sample { is_signed, has_zero, .. } = self.sample;
         // A power of a signed column is rarely fractional, so those are mostly left alone.
-        let includes_signed = self.chance.happens(0.3);
+        let includes_signed = self.chance.happens(SOMETIMES);
         let may_vary = |column: usize| includes_signed || !is_signed[column];
         term.powers.iter_mut().for_each(|power| power.exponent.is_trained |= may_vary(power.column));
         let is_absent = |&column: &usize| term.powers.iter().all(|power| power.column != column);
@@ -92,10 +92,6 @@ impl<'a> Palette<'a> {
         let newcomers = self.chance.some(absent, MOST_NEWCOMERS);
         term.powers.extend(newcomers.into_iter().map(|column| Power::new(column, Exponent::trained(0.0))));
         term
-    }
-
-    pub fn perhaps_released(&mut self, term: Term) -> Term {
-        if self.chance.happens(0.5) { self.released(term) } else { term }
     }
 }
 

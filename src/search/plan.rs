@@ -1,7 +1,7 @@
 //! What each expedition sets out to do, from its number and from what the judge knows.
 
 use super::judge::Judge;
-use super::seeds::Recipe::{self, *};
+use super::recipes::Recipe::{self, *};
 use super::stopping::{short_enough, usual_cost};
 use crate::data::Dataset;
 use crate::network::sparse::Net;
@@ -78,7 +78,7 @@ impl Briefing<'_> {
             None if teacher.is_some() && number % 8 == 4 => {
                 (&[FewMonomials, ManyMonomials, Waves, Product], budget(number))
             }
-            None => (&[Random, Learned, Random], budget(number)),
+            None => (&[Random, Random], budget(number)),
         };
         let detour = if judge.is_at_noise_floor { judge.best().net.cost() + DETOUR } else { HIGHEST_CAP };
         Plan {

@@ -27,6 +27,16 @@ const MOST_PROMISE: f64 = 8.0;
 const FOLLOW_UP_THRIFT: f64 = 0.2;
 /// What each visit adds to a parent's loss, so that look-alikes give way.
 const FATIGUE: f64 = 0.5;
+/// The range of what a unit of cost adds to a parent's loss.
+const PARENT_PRICES: (f64, f64) = (0.09, 1.0);
+/// A net is dropped if it cannot come within this loss of the nets of this share of its cost.
+const ADMISSION: (f64, f64) = (1.5, 0.6);
+/// How far behind the front a net may be and still have its exponents fixed, or get more steps.
+const SNAP_LAG: f64 = 0.7;
+const STEP_LAG: f64 = 1.0;
+/// Falls of the loss: the least that counts, and one that makes a tired parent fresh again.
+const NOTICEABLE: f64 = 0.02;
+const REFRESHING: f64 = 0.3;
 
 #[derive(Clone)]
 pub struct Entry {
@@ -70,7 +80,7 @@ impl Pool {
     pub fn admit(&mut self, Trained { net, loss, recent_fall }: Trained) {
         let cost = net.cost();
         let hope = loss - (PROMISE * recent_fall).min(MOST_PROMISE);
-        if hope.is_nan() || hope >= self.bar(0.6 * cost) + 1.5 {
+        if hope.is_nan() || hope >= self.bar(ADMISSION.1 * cost) + ADMISSION.0 {
             return;
         }
         let entry = Entry { net, loss, cost, visits: 0.0 };
@@ -81,10 +91,10 @@ impl Pool {
             }
             hash_map::Entry::Occupied(known) => {
                 let old = &mut self.entries[*known.get()];
-                if old.loss < loss + 0.01 {
+                if old.loss < loss + NOTICEABLE {
                     return;
                 }
-                *old = Entry { visits: if old.loss < loss + 0.3 { old.visits } else { 0.0 }, ..entry };
+                *old = Entry { visits: if old.loss < loss + REFRESHING { old.visits } else { 0.0 }, ..entry };
                 *known.get()
             }
         };
@@ -92,10 +102,10 @@ impl Pool {
         let snapped_cost = (cost - SNAP_SAVING * net.trained_exponents() as f64).max(1.0);
         let bar = self.bar(snapped_cost);
         if snapped_cost <= self.cap || loss < STRIKING_LOSS {
-            if snapped_cost < cost && loss < bar + 0.7 {
+            if snapped_cost < cost && loss < bar + SNAP_LAG {
                 self.follow(snaps(&net), bar - hope);
             }
-            if recent_fall > 0.03 && hope < bar + 1.0 {
+            if recent_fall > NOTICEABLE && hope < bar + STEP_LAG {
                 self.follow([net], bar - hope);
             }
         }
@@ -114,7 +124,8 @@ impl Pool {
     /// The least explored of the best, each under its own random price of cost.
     pub fn parents(&mut self, count: usize, chance: &mut Chance) -> Vec<Net> {
         let mut choose = || {
-            let (cap, price) = (self.cap * chance.between(0.2, 1.0), chance.magnitude(0.09, 1.0));
+            let (cap, price) =
+                (self.cap * chance.between(0.2, 1.0), chance.magnitude(PARENT_PRICES.0, PARENT_PRICES.1));
             let score = |entry: &Entry| {
                 entry.loss + price * entry.cost + FATIGUE * entry.visits + 50.0 * f64::from(entry.cost > cap)
             };
@@ -127,21 +138,10 @@ impl Pool {
         (0..count).filter_map(|_| choose()).collect()
     }
 
-    /// An accurate net that is too dear to be a parent, the first time that it is asked for.
-    pub fn unvisited_giant(&mut self) -> Option<Net> {
-        let best =
-            self.entries.iter_mut().min_by(|a, b| (a.loss + 0.1 * a.cost).total_cmp(&(b.loss + 0.1 * b.cost)))?;
-        let is_new = best.cost > self.cap && best.visits == 0.0;
-        is_new.then(|| {
-            best.visits = 1.0;
-            best.net.clone()
-        })
-    }
-
     /// The nets that are clearly closer than every cheaper one, cheapest first.
     pub fn leaders(&self) -> Vec<&Entry> {
         let leads = |entry: &&Entry| {
-            entry.loss <= self.bar(entry.cost) && entry.loss < self.bar(entry.cost - 1.0 / GRID) - 0.02
+            entry.loss <= self.bar(entry.cost) && entry.loss < self.bar(entry.cost - 1.0 / GRID) - NOTICEABLE
         };
         self.entries
             .iter()

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::atoms::DEAREST_PIECE;
+use super::atoms::pieces_of;
 use super::palette::Palette;
 use super::seeds::{Ground, Solution, eliminate};
 use crate::network::sparse::{Dictionary, Exponent, Net, Power, Regression, Term, predict};
@@ -28,16 +28,7 @@ impl Palette<'_> {
             return Vec::new();
         }
         atoms.extend(self.plain_waves(&self.columns));
-        atoms.extend(
-            ground
-                .known
-                .iter()
-                .flat_map(|known| known.all_blocks())
-                .skip(1)
-                .filter(|block| block.cost() < DEAREST_PIECE)
-                .cloned()
-                .map(Term::from),
-        );
+        atoms.extend(ground.known.into_iter().flat_map(pieces_of));
         atoms.extend(self.shaped_atoms(&Vec::from_iter(ground.known), SHAPES));
         let dictionary = Dictionary::new(atoms, ground.rows).logarithms();
 

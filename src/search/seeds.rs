@@ -4,9 +4,11 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use itertools::Itertools;
 
-use super::atoms::DEAREST_PIECE;
-use super::palette::{Palette, whole_monomial};
+use super::atoms::pieces_of;
+use super::palette::Palette;
 use super::power_law::PowerLaw;
+use super::recipes::{LARGE, Recipe};
+use crate::chance::{OFTEN, SELDOM};
 use crate::data::Dataset;
 use crate::network::sparse::Activation::{self, *};
 use crate::network::sparse::{Dictionary, Net, Pursuit, Regression, Rows, Term, predict};
@@ -15,26 +17,12 @@ use crate::stats::{median, typical_size};
 
 /// The relative change by which a link's slope is measured.
 const NUDGE: f64 = 1e-4;
-
-/// Which dictionary to try. Small ones succeed where large ones are too collinear.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Recipe {
-    FewMonomials,
-    ManyMonomials,
-    Waves,
-    Random,
-    /// A few monomials times a few functions, all suggested by a known net.
-    Learned,
-    /// See [`products`](super::products).
-    Product,
-}
-
-impl Recipe {
-    /// Whether it does without known nets.
-    pub fn is_plain(self) -> bool {
-        matches!(self, Self::FewMonomials | Self::ManyMonomials | Self::Waves)
-    }
-}
+// These were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
+/// The atoms that a pursuit picks from a large dictionary, and from a small one.
+const MOST_PICKS: (usize, usize) = (16, 30);
+/// What an atom must take off the loss's logarithm to stay, in the longer and in the shorter solution.
+const LOW_PRICE: f64 = 0.9;
+const HIGH_PRICES: (f64, f64) = (1.2, 3.0);
 
 /// `y / prefactor` is `activation(sum)**exponent`.
 struct Link {
@@ -88,18 +76,23 @@ impl Palette<'_> {
         }
         let pure = &ground.power_law.pure;
         let mut columns = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
-        if columns.is_empty() || (!recipe.is_plain() && self.chance.happens(0.15)) {
+        if columns.is_empty() || (!recipe.is_plain() && self.chance.happens(SELDOM)) {
             columns.clone_from(&self.columns);
         }
-        let pieces = ground.known.map(pieces_of).unwrap_or_default();
+        let pieces = ground
+            .known
+            .into_iter()
+            .flat_map(pieces_of)
+            .flat_map(|piece| [1.0, 2.0, -1.0].map(|exponent| piece.clone().pow(exponent)))
+            .collect_vec();
         let prefactors = self.prefactors(recipe, ground.power_law, &pieces);
         let dictionary = Dictionary::new(self.seed_atoms(recipe, &columns, pieces, ground.known), ground.rows);
-        let most = if dictionary.atoms.len() > 100 { 16 } else { 30 };
+        let most = if dictionary.atoms.len() > LARGE { MOST_PICKS.0 } else { MOST_PICKS.1 };
         let steps = most.min(dictionary.atoms.len()).min(ground.data.rows() / 3).max(1);
 
         let divisors = predict(&prefactors.iter().cloned().map(Net::from).collect_vec(), ground.rows);
         // With the constant in first, an atom is judged by its shape and not by its offset.
-        let forced = usize::from(steps > 1 && (recipe.is_plain() || self.chance.happens(0.6)));
+        let forced = usize::from(steps > 1 && (recipe.is_plain() || self.chance.happens(OFTEN)));
         let mut seeds = Vec::new();
         for sides in [1, 2] {
             let problems = (prefactors.iter().zip(&divisors).cartesian_product(LINKS))
@@ -110,7 +103,7 @@ impl Palette<'_> {
             }
             let regressions = problems.iter().map(|problem| &problem.regression).collect_vec();
             for (problem, pursuit) in problems.iter().zip(dictionary.pursue(&regressions, steps, forced, ground.rows)) {
-                let prices = [0.9, self.chance.between(1.2, 3.0)];
+                let prices = [LOW_PRICE, self.chance.between(HIGH_PRICES.0, HIGH_PRICES.1)];
                 // Where the dictionary holds no exact law, its first few picks may still be a start for one.
                 let opening = sides + 1 + self.chance.index(2);
                 let solutions = pursuit
@@ -131,7 +124,7 @@ impl Palette<'_> {
                 product.powers.iter().filter(|power| !pure.uses(power.column) && power.exponent.value.abs() < 7.0)
             {
                 let exponent = (power.exponent.value + self.chance.between(-0.3, 1.3)).floor();
-                guess = guess * Term::column(power.column).pow(if self.chance.happens(0.7) { exponent } else { 0.0 });
+                guess = guess * Term::column(power.column).pow(if self.chance.happens(OFTEN) { exponent } else { 0.0 });
             }
             prefactors.push(guess);
         }
@@ -143,61 +136,6 @@ impl Palette<'_> {
                 .pop()
         };
         prefactors.into_iter().filter_map(tidy).unique_by(Term::key).collect()
-    }
-
-    /// The constant first, then monomials, then monomials times functions.
-    fn seed_atoms(&mut self, recipe: Recipe, columns: &[usize], pieces: Vec<Term>, known: Option<&Net>) -> Vec<Term> {
-        let size = match recipe {
-            Recipe::FewMonomials => 45,
-            Recipe::ManyMonomials => 1200,
-            Recipe::Waves => 120,
-            Recipe::Learned => 2 + self.chance.index(3 * columns.len() + 3),
-            _ => self.chance.pick(&[20, 45, 90, 300, 1200]),
-        };
-        let may_divide = (size > 100 && (recipe.is_plain() || self.chance.happens(0.7)))
-            || (!recipe.is_plain() && self.chance.happens(0.2));
-        let mut atoms = self.simplest_monomials(columns, size, may_divide);
-        // The monomials that a net has found, and their squares, count as the simplest.
-        let found = known.iter().flat_map(|net| net.all_terms()).map(|term| whole_monomial(term, 1.0));
-        let found = found.filter(|found| !found.is_constant()).collect_vec();
-        let squares = found.iter().filter(|_| recipe == Recipe::Random).map(|found| found.clone().pow(2.0));
-        atoms.splice(1..1, found.iter().cloned().chain(squares));
-        let mut atoms = atoms.into_iter().unique_by(Term::key).collect_vec();
-        let mut functions = Vec::new();
-        if recipe == Recipe::Waves || (recipe == Recipe::Random && self.chance.happens(0.6)) {
-            functions = self.plain_waves(&columns[..columns.len().min(6)]);
-            if columns.len() < 3 {
-                let pairs = functions.clone().into_iter().combinations_with_replacement(2);
-                functions.extend(pairs.take(150).map(|pair| pair.into_iter().product::<Term>()));
-            }
-            let logs = columns.iter().map(|&column| self.natural_column(column).apply(Log));
-            functions.extend(
-                logs.cartesian_product(1..=if columns.len() < 3 { 3 } else { 1 })
-                    .map(|(log, power)| log.pow(power.into())),
-            );
-            if recipe == Recipe::Random {
-                let count = self.chance.pick(&[4, 12, 99]);
-                functions = [pieces.clone(), self.chance.some(functions, count)].concat();
-            }
-        }
-        if let (Recipe::Learned, Some(known)) = (recipe, known) {
-            let waves =
-                known.all_blocks().into_iter().filter(|block| matches!(block.activation, Sin | Cos)).collect_vec();
-            for _ in 0..2 {
-                let block = self.chance.any(&waves).copied().filter(|_| self.chance.happens(0.7)).unwrap_or(known);
-                let argument = match block != known && self.chance.happens(0.5) {
-                    true => Some(block.terms.iter().cloned().sum::<Term>() * self.chance.pick(&[1.0, 1.0, 2.0])),
-                    false => self.root_in(block).map(|root| self.sample.natural(root)),
-                };
-                functions
-                    .extend(argument.iter().flat_map(|argument| [Sin, Cos].map(|wave| argument.clone().apply(wave))));
-            }
-            functions.extend(self.chance.some(pieces, 1));
-        }
-        let room = if recipe == Recipe::Learned { 80 } else { 2 * size };
-        let plain = atoms[..(room / (functions.len() + 1)).clamp(1, atoms.len())].to_vec();
-        atoms.extend(functions.into_iter().cartesian_product(plain).map(|(function, monomial)| monomial * function));
-        atoms
     }
 
     /// With two `sides`, the problem is `linked * (1 + lower sum) = upper sum`.
@@ -274,10 +212,4 @@ pub fn eliminate(Pursuit { picks, mut fit, mut loss }: Pursuit, prices: [f64; 2]
     let best_at =
         |price: f64| stages.iter().map(|(loss, kept)| loss + price * kept.len() as f64).position_min_by(f64::total_cmp);
     prices.into_iter().filter_map(best_at).dedup().map(|stage| stages[stage].1.clone()).collect()
-}
-
-/// Small blocks that a net has found, to be reused as atoms.
-fn pieces_of(net: &Net) -> Vec<Term> {
-    let blocks = net.all_blocks().into_iter().skip(1).filter(|block| block.cost() < DEAREST_PIECE);
-    blocks.flat_map(|block| [1.0, 2.0, -1.0].map(|exponent| Term::from(block.clone()).pow(exponent))).collect()
 }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::palette::Palette;
 use super::seeds::eliminate;
+use crate::chance::EVEN;
 use crate::data::Dataset;
 use crate::network::sparse::{Dictionary, Net, Regression, Rows, Term};
 use crate::noise::Scale;
@@ -39,7 +40,7 @@ impl Teacher {
         let mut corrections = palette.monomials.iter().take(MONOMIALS).cloned().collect_vec();
         corrections.extend(palette.shaped_atoms(&[&nets[0]], SHAPES));
         atoms.extend(
-            corrections.into_iter().map(|atom| if palette.chance.happens(0.5) { atom * best.clone() } else { atom }),
+            corrections.into_iter().map(|atom| if palette.chance.happens(EVEN) { atom * best.clone() } else { atom }),
         );
         atoms.extend([Term::constant(1.0), best.clone().pow(2.0), best.pow(3.0)]);
         let rows = Rows::new(data, scale);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::trainer::Trainee;
-use crate::chance::Chance;
+use crate::chance::{Chance, EVEN};
 use crate::data::Dataset;
 use crate::monitor::Deadline;
 use crate::network::Accelerator;
@@ -69,7 +69,7 @@ fn scattered(net: &Net, chance: &mut Chance) -> Net {
             exponent.value += chance.between(-EXPONENT_SPREAD, EXPONENT_SPREAD);
         }
         for inner in term.factors.iter_mut().flat_map(|factor| &mut factor.block.terms) {
-            if chance.happens(0.5) {
+            if chance.happens(EVEN) {
                 inner.weight *= chance.magnitude(WEIGHT_SPREAD.recip(), WEIGHT_SPREAD);
             }
         }

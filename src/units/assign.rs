@@ -1,8 +1,8 @@
 //! Gives each constant of an equation the unit that makes the equation consistent.
 
 use super::{Unit, Units};
-use crate::algebra::{Role, Template};
 use crate::expr::{Expr, Function, Node, Number};
+use crate::rounding::{Role, Template};
 
 impl Units {
     /// The unit of each constant. Where an exact number, or none, would need a unit, a constant of

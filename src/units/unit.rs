@@ -16,6 +16,9 @@ const DERIVED: &[(&str, &str)] = &[
     ("A", "A"),
     ("K", "K"),
     ("mol", "mol"),
+    ("cd", "cd"),
+    ("degC", "K"),
+    ("degF", "K"),
     ("rad", "1"),
     ("sr", "1"),
     ("deg", "1"),
@@ -60,13 +63,22 @@ const PREFIXES: &str = "fpnuµμmcdhkMGT";
 pub struct Unit(BTreeMap<String, Number>);
 
 impl Unit {
-    /// Reads `m/s^2`, `kg*m**2`, `N m` or `1`.
+    /// Reads `m/s^2`, `kg*m**2`, `N m`, `m3` or `1`.
     pub fn parse(text: &str) -> Option<Self> {
-        let is_word_end = |c: char| c.is_alphanumeric() || c == ')';
+        let are_factors = |left: &str, right: &str| {
+            left.ends_with(|c: char| c.is_alphanumeric() || c == ')') && right.starts_with(char::is_alphabetic)
+        };
         let text =
             text.replace(['·', '⋅'], "*").replace('²', "^2").replace('³', "^3").replace('°', "deg").replace('%', "1");
+        // Some read `J/kg K` as `J/(kg*K)`, and others as `J*K/kg`.
+        let is_ambiguous = |divisor: &str| {
+            !divisor.contains('(') && divisor.split_whitespace().tuple_windows().any(|(a, b)| are_factors(a, b))
+        };
+        if text.split('/').skip(1).any(is_ambiguous) {
+            return None;
+        }
         let joined = text.split_whitespace().fold(String::new(), |left, right| {
-            let times = if left.ends_with(is_word_end) && right.starts_with(char::is_alphabetic) { "*" } else { "" };
+            let times = if are_factors(&left, right) { "*" } else { "" };
             left + times + right
         });
         let mut symbols = Vec::new();
@@ -77,7 +89,12 @@ impl Unit {
     fn of(expr: &Expr, symbols: &[String]) -> Option<Self> {
         match expr.node() {
             Node::Number(_) => Some(Self::default()),
-            Node::Variable(index) => Some(Self([(symbols[*index].clone(), Number::ONE)].into())),
+            Node::Variable(index) => {
+                let stem = symbols[*index].trim_end_matches(|c: char| c.is_ascii_digit());
+                let power = symbols[*index][stem.len()..].parse::<u8>().ok().filter(|_| definition(stem).is_some());
+                let (symbol, power) = power.map_or((&symbols[*index][..], 1), |power| (stem, power));
+                Some(Self([(symbol.to_owned(), Number::integer(power.into()))].into()))
+            }
             Node::Product(factors) => {
                 factors.iter().try_fold(Self::default(), |unit, factor| Some(unit.times(&Self::of(factor, symbols)?)))
             }
@@ -105,10 +122,8 @@ impl Unit {
 
     /// The exponents of the base units. A symbol that is not known is a base unit of its own.
     pub fn dimension(&self) -> BTreeMap<String, Number> {
-        let definition =
-            |symbol: &str| DERIVED.iter().find(|(name, _)| *name == symbol).and_then(|(_, text)| Self::parse(text));
         let in_base_units = |(symbol, &exponent): (&String, &Number)| {
-            let known = definition(symbol).or_else(|| definition(symbol.strip_prefix(|c| PREFIXES.contains(c))?));
+            let known = definition(symbol).and_then(Self::parse);
             known.unwrap_or_else(|| Self([(symbol.clone(), Number::ONE)].into())).pow(exponent)
         };
         self.0.iter().map(in_base_units).fold(Self::default(), |total, part| total.times(&part)).0
@@ -117,6 +132,12 @@ impl Unit {
     pub fn is_dimensionless(&self) -> bool {
         self.dimension().is_empty()
     }
+}
+
+/// A known symbol, with or without a prefix, in base units.
+fn definition(symbol: &str) -> Option<&'static str> {
+    let plain = |symbol: &str| DERIVED.iter().find(|(name, _)| *name == symbol).map(|(_, text)| *text);
+    plain(symbol).or_else(|| plain(symbol.strip_prefix(|c| PREFIXES.contains(c))?))
 }
 
 impl fmt::Display for Unit {
@@ -144,6 +165,7 @@ mod tests {
         assert!(unit("kN m").over(&unit("kg*cm²/h^2")).is_dimensionless());
         assert!(!unit("apples").over(&unit("pears")).is_dimensionless());
         assert_eq!(unit("N").times(&unit("m/kg").pow(Number::integer(2))).to_string(), "N*m**2/kg**2");
-        assert_eq!(Unit::parse("m + s"), None);
+        assert!(unit("J/(kg °C)").over(&unit("m2/s2/K")).is_dimensionless() && !unit("cd/s").is_dimensionless());
+        assert_eq!(["m + s", "J/kg K"].map(Unit::parse), [None, None]);
     }
 }

@@ -6,13 +6,17 @@ mod benchmark;
 #[path = "../../benches/common/table.rs"]
 mod table;
 
+use std::path::Path;
 use std::process::{Command, ExitCode};
+use std::sync::atomic::Ordering::Relaxed;
 
-use gradlaw::workloads::{Device, Workload, fit_with, gpu, train_layered};
+use gradlaw::workloads::{BATCHES, Device, Workload, fit_with, gpu, train_layered};
 use gradlaw::{Dataset, DeviceChoice, LayeredOptions, Method, Options, Stop};
 use table::table;
 
-type Test = (&'static str, fn(Device));
+/// Starts the GPU.
+type Start<'a> = &'a dyn Fn() -> Device;
+type Test = (&'static str, fn(Start));
 
 const TOLERANCE: f64 = 1e-9;
 const TESTS: &[Test] = &[
@@ -25,27 +29,33 @@ const TESTS: &[Test] = &[
 ];
 
 fn main() -> ExitCode {
-    let is_given = |flag: &str| std::env::args().any(|argument| argument == flag);
-    if is_given("--auto") {
-        return fit_easy_and_hard_on_auto();
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let is_given = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let device = || if is_given("--stand-in") { Ok(Device::CPU) } else { gpu() };
+    if let Some((_, test)) = TESTS.iter().find(|(name, _)| is_given(name)) {
+        test(&|| device().unwrap());
+        return ExitCode::SUCCESS;
     }
-    let device = match if is_given("--stand-in") { Ok(Device::CPU) } else { gpu() } {
-        Ok(device) => device,
-        Err(reason) => {
-            TESTS.iter().for_each(|(name, _)| println!("test {name} ... skipped: {reason}"));
-            return ExitCode::SUCCESS;
-        }
-    };
-    let passes = |&(name, test): &Test| {
-        let is_ok = std::panic::catch_unwind(|| test(device)).is_ok();
-        println!("test {name} ... {}", if is_ok { "ok" } else { "FAILED" });
-        is_ok
+    if let Err(reason) = device() {
+        let has_gpu = Path::new("/dev/nvidiactl").exists() && is_given("--bench");
+        println!("{} CUDA tests were skipped. {reason}", TESTS.len());
+        return ExitCode::from(u8::from(has_gpu));
+    }
+    // Each in a process of its own, where CUDA has not started and holds no memory.
+    let passes = |&(name, _): &Test| {
+        let status = Command::new(std::env::current_exe().unwrap()).args(&arguments).arg(name).status().unwrap();
+        println!("test {name} ... {}", if status.success() { "ok" } else { "FAILED" });
+        status.success()
     };
     let failures = TESTS.iter().filter(|test| !passes(test)).count();
     if is_given("--bench") {
-        benchmark::run(device);
+        benchmark::run(device().unwrap());
     }
     ExitCode::from(u8::from(failures > 0))
+}
+
+fn was_accelerated() -> bool {
+    BATCHES.load(Relaxed) > 0
 }
 
 fn with_law(law: impl Fn(f64, f64) -> f64) -> Dataset {
@@ -59,12 +69,15 @@ fn unsolvable() -> Dataset {
     with_law(|a, b| a.max(b).powf(a.min(b)))
 }
 
-fn losses_and_jacobians_agree(device: Device) {
+fn losses_and_jacobians_agree(start: Start) {
+    let device = start();
     let workload = Workload::new(table(128, 4), 2000);
     let (wanted, mut compared) = (workload.products(), 0);
     for (wanted, found) in wanted.iter().zip(workload.on(device).products()) {
         let side = wanted.len().isqrt();
-        let length = |row: usize| wanted[row * (side + 1)].sqrt();
+        // A saturated activation leaves a derivative that is all rounding error.
+        let least = 1e-4 * wanted.iter().fold(0.0, |most: f64, entry| most.max(*entry)).sqrt();
+        let length = |row: usize| wanted[row * (side + 1)].sqrt().max(least);
         // A wave of a huge argument turns the last bit of that into any value at all.
         if wanted.iter().all(|entry| entry.abs() < 1e8) {
             compared += 1;
@@ -79,7 +92,8 @@ fn losses_and_jacobians_agree(device: Device) {
     assert!(compared > 1000, "only {compared} nets had values");
 }
 
-fn layered_losses_agree(device: Device) {
+fn layered_losses_agree(start: Start) {
+    let device = start();
     let [wanted, found] =
         [Device::CPU, device].map(|device| train_layered(device, &table(80, 2), &LayeredOptions::default(), 0));
     wanted
@@ -88,21 +102,25 @@ fn layered_losses_agree(device: Device) {
         .for_each(|(wanted, found)| assert!((wanted - found).abs() <= TOLERANCE * wanted, "{found} for {wanted}"));
 }
 
-fn the_wide_search_finds_a_law(device: Device) {
+fn the_wide_search_finds_a_law(start: Start) {
+    let device = start();
     let data = with_law(|a, b| 2.3 * (-0.7 * a).exp() * (3.1 * a + b).cos() + b.sqrt());
     let (model, _) =
         fit_with(Some(device), &data, &Options { threads: 2, seconds: 120.0, ..Options::default() }).unwrap();
-    assert_eq!(model.run().stop, Stop::Exact, "{model}");
+    assert!(model.run().stop == Stop::Exact && was_accelerated(), "{model}");
 }
 
-fn the_layered_method_finds_a_law(device: Device) {
+fn the_layered_method_finds_a_law(start: Start) {
+    let device = start();
     let layered = LayeredOptions { layers: 1, starts: 256, ..LayeredOptions::default() };
     let options = Options { method: Method::Layered, layered, seconds: 120.0, ..Options::default() };
     let (model, _) = fit_with(Some(device), &with_law(|a, b| 3.0 * a * b + 2.0), &options).unwrap();
     assert_eq!(model.equation().to_string(), "3*a*b + 2");
+    assert!(was_accelerated());
 }
 
-fn a_search_goes_on_in_little_memory(device: Device) {
+fn a_search_goes_on_in_little_memory(start: Start) {
+    let device = start();
     let take = |bytes: i64| tch::Tensor::f_empty([bytes], (tch::Kind::Uint8, tch::Device::Cuda(0))).ok();
     let mut taken: Vec<_> = std::iter::from_fn(|| take(1 << 27).filter(|_| device != Device::CPU)).collect();
     taken.truncate(taken.len().saturating_sub(2));
@@ -110,17 +128,11 @@ fn a_search_goes_on_in_little_memory(device: Device) {
     assert!(model.equation().r2() > 0.9, "{model}");
 }
 
-/// In a process of its own, where CUDA has not started yet.
-fn auto_starts_late(device: Device) {
-    let status = Command::new(std::env::current_exe().unwrap()).arg("--auto").status().unwrap();
-    assert_eq!(status.code(), Some(i32::from(device == Device::CPU)), "it says whether CUDA stayed off");
-}
-
-fn fit_easy_and_hard_on_auto() -> ExitCode {
-    let has_started = || std::fs::read_to_string("/proc/self/maps").unwrap().contains("libtorch_cuda_linalg");
-    let options = Options { device: DeviceChoice::Auto, seconds: 8.0, ..Options::default() };
+fn auto_starts_late(start: Start) {
+    let options = Options { device: DeviceChoice::Auto, seconds: 10.0, ..Options::default() };
     gradlaw::fit(&with_law(|a, b| a * b), &options).unwrap();
-    assert!(!has_started(), "an easy law waited for CUDA");
+    let libraries = std::fs::read_to_string("/proc/self/maps").unwrap();
+    assert!(!libraries.contains("libtorch_cuda"), "an easy law waited for CUDA");
     gradlaw::fit(&unsolvable(), &options).unwrap();
-    ExitCode::from(u8::from(!has_started()))
+    assert_eq!(was_accelerated(), start() != Device::CPU);
 }

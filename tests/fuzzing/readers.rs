@@ -14,6 +14,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 drop(model.equation().predict(&vec![[1.0]; model.inputs().len()]));
             }
         }
-        _ => drop(Table::read(bytes, None).and_then(|table| table.into_dataset(&Selection::default()))),
+        _ => drop(Table::read(bytes, Default::default()).and_then(|table| table.into_dataset(&Selection::default()))),
     }
 });

@@ -47,6 +47,21 @@ fn forms_that_cannot_work_are_refused() {
 }
 
 #[test]
+fn a_column_in_the_wrong_case_is_not_taken_for_a_constant() {
+    let data = table(20, [("Mass", 1.0, 2.0), ("g", 1.0, 2.0)], |[mass, g]| 3.0 * mass * g);
+    assert!(matches!(gradlaw::fit(&data, &form("a*mass*g")), Err(Error::MisspeltColumn { .. })));
+    let model = fit_with(&data, Options { unit: strings(&["mass=kg"]), ..form("G*Mass*g") });
+    assert_eq!((model.equation().to_string().as_str(), model.run().stop), ("3.0*Mass*g", gradlaw::Stop::Exact));
+}
+
+#[test]
+fn constants_that_the_data_does_not_determine_have_no_error() {
+    let model = fit_with(&noisy_table(30, [("x", 1.0, 2.0)], 0.1, 0, |[x]| 3.0 * x + 1.0), form("a*b*x + c + d - d"));
+    let are_determined = model.equation().constants().iter().map(|constant| constant.standard_error.is_some());
+    assert_eq!(are_determined.collect::<Vec<_>>(), [false, false, true, false]);
+}
+
+#[test]
 fn a_hole_is_searched_for() {
     let data = table(300, [("x", 1.0, 5.0), ("t", 0.0, 3.0)], |[x, t]| x * (-1.3 * t).exp() + 4.5);
     assert_eq!(fit_with(&data, form("x*?(t) + c")).equation().to_string(), "x*exp(-1.3*t) + 4.5");

@@ -92,6 +92,16 @@ fn the_thread_count_does_not_change_the_result() {
 }
 
 #[test]
+fn the_plan_for_a_gpu_finds_a_law_on_the_cpu_too() {
+    use gradlaw::workloads::{Device, fit_with};
+    let data = table(300, [("t", 1.0, 3.0)], |[t]| 2.3 * (-0.7 * t).exp() * (3.1 * t).cos() + 1.0);
+    let (model, row_steps) = fit_with(Some(Device::CPU), &data, &Options { threads: 1, ..patient() }).unwrap();
+    assert_eq!(model.run().stop, Stop::Exact, "{model}");
+    // On the CPU's own plan, a net takes six steps on 64 rows.
+    assert!(row_steps / model.run().nets > 6 * 200);
+}
+
+#[test]
 fn the_score_is_that_of_the_printed_equation_on_every_row() {
     let data = noisy_table(30_000, [("x", 1.0, 5.0)], 0.1, 0, |[x]| 2.37 * x);
     let model = fit(&data);

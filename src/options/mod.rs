@@ -1,13 +1,16 @@
 //! The options of a fit, defined once for Rust, the command line and Python.
 
+mod layered;
+
 use std::fmt::Debug;
 use std::ops::RangeBounds;
 
 use serde::{Deserialize, Serialize};
 
+pub use layered::{Activation, LayeredOptions, Penalty};
+
 use crate::Error;
 use crate::allowed::Allowed;
-use crate::network::layered::LayeredOptions;
 
 const MOST_DIGITS: usize = 12;
 
@@ -51,7 +54,8 @@ pub struct Options {
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', help_heading = KNOWLEDGE)]
     pub start: Vec<String>,
 
-    /// The only functions that the equation may use, parted by commas; `sqrt` and `pow` are among them.
+    /// The only functions that the equation may use, parted by commas: any of sqrt, pow, exp, log, sin, cos, tan,
+    /// sinh, cosh, tanh, asin, acos, atan, abs and sign, or none.
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = KNOWLEDGE)]
     pub functions: Option<Vec<String>>,
 
@@ -114,6 +118,10 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(crate) fn allowed(&self) -> Result<Allowed, Error> {
+        Allowed::new(self.functions.as_deref(), self.max_size)
+    }
+
     /// Refuses values that are out of range or contradict each other. Every fit does this first.
     pub fn check(&self) -> Result<(), Error> {
         let layered = &self.layered;
@@ -129,7 +137,7 @@ impl Options {
         within("decay", layered.decay, f64::MIN_POSITIVE..1.0, "between 0 and 1")?;
         within("min-loss", layered.min_loss, f64::MIN_POSITIVE..=1.0, "above 0 and at most 1")?;
         within("min-learning-rate", layered.min_learning_rate, 0.0..0.1, "from 0 to under 0.1")?;
-        Allowed::new(self)?;
+        self.allowed()?;
         let conflict = match (self.form.is_some(), self.method) {
             (false, _) if !self.start.is_empty() => "start is for the constants of a form; give form too",
             (true, _) if !self.guess.is_empty() => "a form is fitted as it is; leave out guess and resume, or the form",

@@ -4,8 +4,7 @@ use itertools::Itertools;
 
 use super::{Candidate, Finisher};
 use crate::expr::Expr;
-use crate::model::equation::Scores;
-use crate::model::{Equation, Model, Quality, Run};
+use crate::model::{Equation, Model, Quality, Run, Scores};
 use crate::noise::Scale;
 use crate::residuals::Residuals;
 use crate::stats::sum_of_squares;
@@ -66,34 +65,29 @@ impl Finisher<'_> {
             nets: 0,
             options: self.options.clone(),
         };
-        Some(Model {
-            chosen: front.iter().position(|equation| equation.expr == chosen)?,
-            front,
-            columns: self.columns.clone(),
-            run,
-        })
+        let chosen = front.iter().position(|equation| equation.expr == chosen)?;
+        Some(Model::new(front, chosen, run))
     }
 
     /// `None` if it has no finite value on some row.
-    pub(super) fn equation(
-        &self,
-        Candidate { expr, constants, residuals, misfit, .. }: &Candidate,
-    ) -> Option<Equation> {
-        let (r2, rmse) = score(expr, self.data)?;
-        // Twelve digits of a constant may be fewer than the table has.
-        let quality =
-            if misfit.variance <= self.precision.exact_variance_of(expr, self.scale) + 1e3 * self.least_variance {
-                Quality::Exact
-            } else if misfit.variance > self.precision.floor(expr, self.scale)
-                && Residuals::new(&self.sample, residuals).have_structure(&expr.variables())
-            {
-                Quality::Approximation
-            } else {
-                Quality::NoiseFloor
-            };
+    pub(super) fn equation(&self, candidate: &Candidate) -> Option<Equation> {
+        let Candidate { expr, constants, .. } = candidate;
+        let ((r2, rmse), quality) = (score(expr, self.data)?, self.quality(candidate));
         let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
         let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
         Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
+    }
+
+    pub(super) fn quality(&self, Candidate { expr, residuals, misfit, .. }: &Candidate) -> Quality {
+        let has_structure = || Residuals::new(&self.sample, residuals).have_structure(&expr.variables());
+        // Twelve digits of a constant may be fewer than the table has.
+        if misfit.variance <= self.precision.exact_variance_of(expr, self.scale) + 1e3 * self.least_variance {
+            Quality::Exact
+        } else if misfit.variance > self.precision.floor(expr, self.scale) && has_structure() {
+            Quality::Approximation
+        } else {
+            Quality::NoiseFloor
+        }
     }
 }
 

@@ -7,24 +7,21 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Columns, Constant, Equation, Input, Model};
-use crate::algebra::{Evidence, Fitted, Interval, Template, price_of_exact_numbers, tidy_up};
+use crate::algebra::Interval;
 use crate::allowed::Allowed;
 use crate::expr::{Expr, Number, Syntax};
 use crate::form::Solution;
+use crate::model::{Columns, Constant, Equation, Input, Model, Quality};
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
 use crate::precision::Precision;
-use crate::prudence::{Prudence, price_of_waves};
+use crate::prudence::{Prudence, description_length};
+use crate::rounding::{Evidence, Fitted, Template, tidy_up};
 use crate::stats::{median, sum_of_squares, to_digits};
 use crate::task::Outcome;
 use crate::units::Units;
 use crate::{Dataset, Error, Options, Stop};
 
-/// Nats for each operator, constant and variable: the price of having been chosen among many.
-const NATS_PER_NODE: f64 = 1.2;
-/// Further nats for an exponent that is no simple fraction: a small one imitates a logarithm.
-const NATS_PER_FREE_EXPONENT: f64 = 2.0;
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;
 /// Equations of the search's front that are finished beside its finalists.
@@ -33,7 +30,7 @@ const FRONT: usize = 6;
 const FORM_NEGLIGIBLE: f64 = 1e-16;
 const FORM_STEPS: usize = 30;
 
-pub(crate) struct Finisher<'a> {
+pub struct Finisher<'a> {
     data: &'a Dataset,
     options: &'a Options,
     allowed: &'a Allowed,
@@ -157,7 +154,8 @@ impl<'a> Finisher<'a> {
             .for_each(|(constant, name)| constant.name = name);
         candidate.misfit.outliers.clear();
         candidate.misfit.variance = sum_of_squares(&candidate.residuals) / self.sample.rows() as f64;
-        self.assemble(vec![candidate], stop, |_| None).ok_or(Error::UndefinedForm)
+        let is_exact = self.quality(&candidate) == Quality::Exact;
+        self.assemble(vec![candidate], if is_exact { Stop::Exact } else { stop }, |_| None).ok_or(Error::UndefinedForm)
     }
 
     fn finish(&self, expr: &Expr, evidence: Evidence) -> Candidate {
@@ -187,8 +185,7 @@ impl<'a> Finisher<'a> {
         let constant = |index: usize| Constant {
             name: String::new(),
             value: *fitted.template.values.get(index).unwrap_or(&template.values[index]),
-            standard_error: Some(if index < values.len() { fitted.standard_error(index) } else { 0.0 })
-                .filter(|error| error.is_finite()),
+            standard_error: if index < values.len() { fitted.error_if_determined(index) } else { Some(0.0) },
             unit: units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string())),
         };
         self.judged(template.with_values(&template.values), (0..template.values.len()).map(constant).collect())
@@ -228,11 +225,4 @@ impl<'a> Finisher<'a> {
             deadline: self.deadline,
         }
     }
-}
-
-/// The nats that it takes to write an equation down, apart from the digits of its decimals.
-pub fn description_length(expr: &Expr) -> f64 {
-    let free_exponents = expr.parts().filter(|part| matches!(part.split_exponent().1, Number::Decimal(_))).count();
-    let extras = NATS_PER_FREE_EXPONENT * free_exponents as f64 + price_of_waves(expr) + price_of_exact_numbers(expr);
-    NATS_PER_NODE * expr.size() as f64 + extras
 }

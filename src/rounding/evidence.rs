@@ -1,4 +1,4 @@
-//! Rounds fitted constants, as far as the data cannot tell the difference.
+//! Holds each rounding of a constant against the data.
 //!
 //! After each rounding the other constants are fitted again, so they make up for it.
 
@@ -63,6 +63,14 @@ impl Fitted {
 
     pub fn standard_error(&self, index: usize) -> f64 {
         self.quadratic.as_ref().map_or(f64::INFINITY, |quadratic| quadratic.spread(index) * self.variance.sqrt())
+    }
+
+    pub fn error_if_determined(&self, index: usize) -> Option<f64> {
+        self.quadratic
+            .as_ref()?
+            .is_determined(index)
+            .then(|| self.standard_error(index))
+            .filter(|error| error.is_finite())
     }
 
     fn nats(&self, extra_loss: f64) -> f64 {

@@ -1,0 +1,26 @@
+//! Finds a column by the name that the user typed.
+
+use itertools::Itertools;
+
+use crate::Error;
+
+/// Letter case matters only where it tells two columns apart.
+pub fn position(names: &[String], name: &str) -> Result<usize, Error> {
+    let exact = names.iter().positions(|own| own == name.trim()).collect_vec();
+    let alike = names.iter().positions(|own| own.to_lowercase() == name.trim().to_lowercase()).collect_vec();
+    match (&exact[..], &alike[..]) {
+        ([position], _) | ([], [position]) => Ok(*position),
+        ([], _) => Err(Error::UnknownColumn { name: name.to_owned(), known: names.to_vec() }),
+        _ => Err(Error::DuplicateName(name.to_owned())),
+    }
+}
+
+/// Refuses a constant of the user's equation that is surely a column in the wrong case. Single
+/// letters pass, since `G` and `g`, or `K` and `k`, are commonly two things.
+pub fn check_constants(columns: &[String], constants: &[String]) -> Result<(), Error> {
+    let mut words = constants.iter().filter(|name| name.chars().count() > 1);
+    match words.find_map(|name| Some((name, position(columns, name).ok()?))) {
+        Some((name, column)) => Err(Error::MisspeltColumn { name: name.clone(), column: columns[column].clone() }),
+        None => Ok(()),
+    }
+}

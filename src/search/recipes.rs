@@ -1,0 +1,93 @@
+//! The dictionaries that seeds are picked from. Small ones succeed where large ones are too collinear.
+
+use itertools::Itertools;
+
+use super::palette::{Palette, whole_monomial};
+use crate::chance::{OFTEN, SELDOM};
+use crate::network::sparse::Activation::Log;
+use crate::network::sparse::{Net, Term};
+
+// The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
+
+/// Monomials in a dictionary.
+const FEW: usize = 45;
+const MANY: usize = 1200;
+const WITH_WAVES: usize = 120;
+const RANDOM_SIZES: [usize; 5] = [20, FEW, 90, 300, MANY];
+/// A larger dictionary has room for dividing by columns.
+pub const LARGE: usize = 100;
+/// The functions that a random recipe keeps.
+const RANDOM_FUNCTIONS: [usize; 3] = [4, 12, 99];
+const MOST_WAVE_COLUMNS: usize = 6;
+/// So few columns leave room for products of two waves, and for powers of logarithms.
+const FEW_COLUMNS: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recipe {
+    FewMonomials,
+    ManyMonomials,
+    Waves,
+    /// Of any size, and with pieces of a known net.
+    Random,
+    /// See [`products`](super::products).
+    Product,
+}
+
+impl Recipe {
+    /// Whether it does without known nets.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::FewMonomials | Self::ManyMonomials | Self::Waves)
+    }
+}
+
+impl Palette<'_> {
+    /// The constant first, then monomials, then monomials times functions.
+    pub fn seed_atoms(
+        &mut self,
+        recipe: Recipe,
+        columns: &[usize],
+        pieces: Vec<Term>,
+        known: Option<&Net>,
+    ) -> Vec<Term> {
+        let size = match recipe {
+            Recipe::FewMonomials => FEW,
+            Recipe::ManyMonomials => MANY,
+            Recipe::Waves => WITH_WAVES,
+            Recipe::Random | Recipe::Product => self.chance.pick(&RANDOM_SIZES),
+        };
+        let is_random = recipe == Recipe::Random;
+        let may_divide =
+            if is_random { self.chance.happens(if size > LARGE { OFTEN } else { SELDOM }) } else { size > LARGE };
+        let mut atoms = self.simplest_monomials(columns, size, may_divide);
+        // The monomials that a net has found, and their squares, count as the simplest.
+        let found = known.iter().flat_map(|net| net.all_terms()).map(|term| whole_monomial(term, 1.0));
+        let found = found.filter(|found| !found.is_constant()).collect_vec();
+        atoms.splice(1..1, found.iter().cloned().chain(found.iter().map(|found| found.clone().pow(2.0))));
+        let mut atoms = atoms.into_iter().unique_by(Term::key).collect_vec();
+
+        let functions = if recipe == Recipe::Waves {
+            self.functions_of(columns)
+        } else if is_random && self.chance.happens(OFTEN) {
+            let (all, count) = (self.functions_of(columns), self.chance.pick(&RANDOM_FUNCTIONS));
+            [pieces, self.chance.some(all, count)].concat()
+        } else {
+            Vec::new()
+        };
+        let plain = atoms[..(2 * size / (functions.len() + 1)).clamp(1, atoms.len())].to_vec();
+        atoms.extend(functions.into_iter().cartesian_product(plain).map(|(function, monomial)| monomial * function));
+        atoms
+    }
+
+    fn functions_of(&self, columns: &[usize]) -> Vec<Term> {
+        let mut functions = self.plain_waves(&columns[..columns.len().min(MOST_WAVE_COLUMNS)]);
+        let has_room = columns.len() <= FEW_COLUMNS;
+        if has_room {
+            let pairs = functions.clone().into_iter().combinations_with_replacement(2);
+            functions.extend(pairs.map(|pair| pair.into_iter().product::<Term>()));
+        }
+        let logs = columns.iter().map(|&column| self.natural_column(column).apply(Log));
+        functions
+            .extend(logs.cartesian_product(1..=if has_room { 3 } else { 1 }).map(|(log, power)| log.pow(power.into())));
+        functions
+    }
+}
