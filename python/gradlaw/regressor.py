@@ -178,7 +178,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
     def choose(self, size: int, target: int = 0) -> GradlawRegressor:
         """From now on, uses the closest equation of the front that has at most this size."""
-        self.models_[target] = self._fitted()[target].with_size(max(size, 0))
+        self.models_ = list(self._fitted())  # a shallow copy of the estimator shares the old list
+        self.models_[target] = self.models_[target].with_size(max(size, 0))
         return self
 
     def report(self, X: ArrayLike, y: ArrayLike, path: str | PathLike[str] | None = None, target: int = 0) -> str:

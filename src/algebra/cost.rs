@@ -9,7 +9,8 @@ use crate::expr::{Expr, Function, Node, Number};
 // All in nodes, on top of the expression's size, and set by eye on textbook laws.
 const DECIMAL: f64 = 0.6;
 const DIGIT: f64 = 0.02;
-/// Past it, a fraction such as 13/7 reads no better than a decimal.
+/// Past a familiar denominator, a fraction such as 13/7 reads worse than any decimal.
+const ODD_FRACTION: f64 = 1.0;
 const FAMILIAR_DENOMINATOR: i64 = 5;
 const VARIABLE: f64 = 0.1;
 const MINUS: f64 = 0.01;
@@ -83,7 +84,7 @@ fn writing(number: Number) -> f64 {
     match number {
         Number::Exact(above, below) => {
             let is_odd_fraction = above.abs() > 1 && below > FAMILIAR_DENOMINATOR;
-            DIGIT * (above.abs().max(1) as f64 * below as f64).log10() + DECIMAL * f64::from(is_odd_fraction)
+            DIGIT * (above.abs().max(1) as f64 * below as f64).log10() + ODD_FRACTION * f64::from(is_odd_fraction)
         }
         Number::Decimal(value) if !value.is_finite() => f64::INFINITY,
         Number::Decimal(_) => DECIMAL + DIGIT * number.digits() as f64,

@@ -70,10 +70,10 @@ impl Number {
         Some(if is_unit { Self::integer(quotient.value().round() as i64) } else { quotient })
     }
 
-    /// `None` where the power has no real value, or is an exact irrational such as `sqrt(2)`.
+    /// `None` where the power has no real value, is out of range, or is an exact irrational such as `sqrt(2)`.
     pub fn pow(self, exponent: Self) -> Option<Self> {
         let value = self.value().powf(exponent.value());
-        let approximate = value.is_finite().then(|| Self::decimal(value))?;
+        let approximate = (value.is_normal() || (value == 0.0 && self == Self::ZERO)).then(|| Self::decimal(value))?;
         let (Some(base), Some(exponent)) = (self.exact(), exponent.exact()) else {
             return Some(approximate);
         };

@@ -17,7 +17,7 @@ use super::recipes::Recipe;
 use super::seeds::Ground;
 use super::trainer::{Trainee, train_all};
 use super::wide::{self, WideTrainer};
-use crate::chance::SOMETIMES;
+use crate::chance::{EVEN, OFTEN, SOMETIMES};
 use crate::data::Dataset;
 use crate::network::Accelerator;
 use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
@@ -29,6 +29,8 @@ const STEPS: usize = 6;
 const SPARE_ROWS: usize = 512;
 /// Rows of the seeds' linear problems.
 const SEED_ROWS: usize = 128;
+/// The dearest term that is taken off the target before sowing.
+const DEAREST_OFFSET: f64 = 8.0;
 /// Parents in a round. Their children and the follow-ups fill about one batch.
 const PARENTS: usize = 12;
 /// Children of each parent: grown, refilled, pruned and mutated.
@@ -94,6 +96,9 @@ impl<'a> Expedition<'a> {
         let is_over = |this: &Self| this.is_solved() || this.setting.deadline.reached().is_some() || is_cancelled();
         let power_law = PowerLaw::of(&self.spare, &self.palette.columns, self.setting.sample);
         self.train_starters(power_law.as_ref());
+        if let Some(PowerLaw { pure, .. }) = power_law.as_ref().filter(|_| self.plan.trusts_pure_powers) {
+            self.palette.keep_columns(|column| !pure.uses(column));
+        }
         for (recipe, power_law) in self.plan.recipes.iter().cartesian_product(&power_law) {
             if is_over(&self) {
                 break;
@@ -136,18 +141,37 @@ impl<'a> Expedition<'a> {
         self.train(Vec::new());
     }
 
+    /// Seeds for the whole target or, at times, for what is left beside one term of a known net.
     fn sow(&mut self, recipe: Recipe, power_law: &PowerLaw) -> Vec<Net> {
         let (&Plan { scale, is_noisy, .. }, chance) = (&self.plan, &mut self.palette.chance);
         let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
         let known = chance.any(self.plan.known.iter().chain(own)).filter(|_| !recipe.is_plain());
-        let data = self.spare.select(&chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows)));
+        let terms = known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms);
+        let offset = chance.any(terms.filter(|term| term.cost() < DEAREST_OFFSET)).filter(|_| chance.happens(EVEN));
         let noise = (is_noisy || (recipe == Recipe::Random && chance.happens(SOMETIMES))).then_some(scale);
-        self.palette.seeds(recipe, &Ground { data: &data, rows: &Rows::new(&data, scale), power_law, known, noise })
+        let chosen = chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows));
+
+        let rest = offset.map(|offset| self.spare_without(offset));
+        let own_law = rest.as_ref().and_then(|rest| PowerLaw::of(rest, &power_law.columns(), self.setting.sample));
+        let (data, power_law) =
+            (rest.as_ref().unwrap_or(&self.spare).select(&chosen), own_law.as_ref().unwrap_or(power_law));
+        let mut seeds = self
+            .palette
+            .seeds(recipe, &Ground { data: &data, rows: &Rows::new(&data, scale), power_law, known, noise });
+        seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
+        seeds
+    }
+
+    /// The spare rows, with a term taken off their target.
+    fn spare_without(&self, offset: &Term) -> Dataset {
+        let values = predict(&[offset.clone().into()], &self.spare_rows).remove(0);
+        self.spare.clone().with_target(self.spare.target().iter().zip(values).map(|(y, offset)| y - offset).collect())
     }
 
     /// Seeds that draw on what the pool has found since the start.
     fn sow_again(&mut self, power_law: &PowerLaw) -> Vec<Net> {
-        let mut seeds = [Recipe::Product, Recipe::Random].map(|recipe| self.sow(recipe, power_law)).concat();
+        let recipe = if self.palette.chance.happens(OFTEN) { Recipe::Learned } else { Recipe::Random };
+        let mut seeds = [Recipe::Product, recipe].map(|recipe| self.sow(recipe, power_law)).concat();
         let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).filter(|net| net.depth() > 1);
         let known = self.palette.chance.any(leaders);
         seeds.extend(known.into_iter().flat_map(|known| self.palette.sweep(known, power_law)));

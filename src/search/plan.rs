@@ -35,6 +35,8 @@ pub struct Plan<'a> {
     pub rows: usize,
     /// What losses are multiplied by. Under heavy noise, even the best net lowers the loss only a little.
     pub contrast: f64,
+    /// Whether columns that seem to be mere factors of the law are kept out of all that is added to a net.
+    pub trusts_pure_powers: bool,
     pub recipes: &'a [Recipe],
     /// Rounds of breeding go on until this much work is done, so that expeditions take equally long.
     pub budget: usize,
@@ -78,7 +80,7 @@ impl Briefing<'_> {
             None if teacher.is_some() && number % 8 == 4 => {
                 (&[FewMonomials, ManyMonomials, Waves, Product], budget(number))
             }
-            None => (&[Random, Random], budget(number)),
+            None => (&[Random, Learned, Random], budget(number)),
         };
         let detour = if judge.is_at_noise_floor { judge.best().net.cost() + DETOUR } else { HIGHEST_CAP };
         Plan {
@@ -90,6 +92,7 @@ impl Briefing<'_> {
             is_noisy,
             rows: if is_noisy && teacher.is_none() { NOISY_ROWS } else { ROWS },
             contrast: if teacher.is_some() { 1.0 } else { contrast(judge.unexplained) },
+            trusts_pure_powers: number % 3 != 0,
             recipes,
             budget,
             cap: (CAPS[number.saturating_sub(1) % CAPS.len()] * usual).min(detour).min(*goal_cost),

@@ -59,6 +59,11 @@ impl PowerLaw {
         let sign = median((0..data.rows()).map(sign_at));
         Some(Self { product: product * sign, pure })
     }
+
+    /// The columns that it was fitted on.
+    pub fn columns(&self) -> Vec<usize> {
+        self.product.powers.iter().map(|power| power.column).collect()
+    }
 }
 
 fn robust_fit(design: &[DVector<f64>], goal: &DVector<f64>) -> Option<DVector<f64>> {

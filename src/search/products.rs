@@ -20,8 +20,8 @@ const REACH: f64 = 0.25;
 
 impl Palette<'_> {
     pub fn product_seeds(&mut self, ground: &Ground) -> Vec<Net> {
-        let columns =
-            self.columns.iter().filter(|&&column| !self.sample.has_zero[column]).map(|&column| Term::column(column));
+        let columns = ground.power_law.columns().into_iter();
+        let columns = columns.filter(|&column| !self.sample.has_zero[column]).map(Term::column);
         let mut atoms = [Term::constant(1.0)].into_iter().chain(columns).collect_vec();
         let forced = atoms.len();
         if 2 * (forced + PICKS) > ground.data.rows() {

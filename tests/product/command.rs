@@ -71,11 +71,11 @@ fn predict_keeps_every_row_and_matches_columns_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let model = folder.path().join("model.json").display().to_string();
     printed(&mut gradlaw(&["fit", "tests/cases/missing_cells.csv", "--save", &model]));
-    fs::write(folder.path().join("new.csv"), "DEPTH;note;width\n2;=1+1;3\n;b;3\n100;c;2,5\n").unwrap();
+    fs::write(folder.path().join("new.csv"), "DEPTH;note;width\n2;=1+1;3\n;12E3;3\n100;c;2,5\n").unwrap();
     let output = gradlaw(&["predict", &model, "new.csv"]).current_dir(&folder).output().unwrap();
     assert_eq!(
         String::from_utf8(output.stdout).unwrap(),
-        "DEPTH,note,width,predicted_area\n2.0,'=1+1,3.0,13.0\n,b,3.0,\n100.0,c,2.5,379.0\n"
+        "DEPTH,note,width,predicted_area\n2,'=1+1,3,13.0\n,12E3,3,\n100,c,2.5,379.0\n"
     );
     assert!(String::from_utf8(output.stderr).unwrap().contains("outside the range that was fitted: 1"));
     assert!(refusal(&mut gradlaw(&["predict", &model, SPRING])).contains("no column `width`"));

@@ -50,6 +50,30 @@ fn finds_waves() {
     );
 }
 
+/// Fails if the search gets worse: these need its seeds, growth and moves, and are judged by work.
+#[test]
+fn finds_harder_laws_within_a_budget_of_nets() {
+    /// Three times what they take together on a Zen 3. Another processor rounds differently, and takes another path.
+    const NETS: u64 = 60_000;
+    let laws: [fn([f64; 3]) -> f64; 8] = [
+        |[a, b, _]| 4.2 * a.powf(2.6) / (1.9 + a.powf(2.6)) * b,
+        |[a, b, _]| 3.1 * (-0.4 * a).exp() + 1.7 * b * (-2.2 * a).exp(),
+        |[a, b, c]| c * (-(a - b).powi(2) / 0.7).exp(),
+        |[a, b, c]| a / ((1.0 - b * b / 9.5).powi(2) + (0.3 * c).powi(2)).sqrt(),
+        |[a, b, c]| a * (1.0 + 2.4 * b / c).ln() - 0.8,
+        |[a, b, _]| 5.5 / (1.0 + (3.3 * (1.8 - a)).exp()) + b,
+        |[a, b, c]| a * b / (1.0 + 0.6 * a + 1.4 * c).powi(2),
+        |[a, b, _]| b * (-0.6 * a).exp() * (4.7 * a + 0.5).sin(),
+    ];
+    let runs = laws.map(|law| {
+        let data = table(500, [("a", 0.5, 3.0), ("b", 0.5, 3.0), ("c", 0.5, 3.0)], law);
+        let model = gradlaw::fit(&data, &Options { threads: 1, ..patient() }).unwrap();
+        assert!(model.run().stop == Stop::Exact && model.equation().size() <= 22, "{model}");
+        model.run().nets
+    });
+    assert!(runs.iter().sum::<u64>() < NETS, "they took {runs:?} nets");
+}
+
 #[test]
 fn finds_a_law_under_noise_and_says_that_noise_is_left() {
     let model =
@@ -94,7 +118,9 @@ fn the_thread_count_does_not_change_the_result() {
 #[test]
 fn the_plan_for_a_gpu_finds_a_law_on_the_cpu_too() {
     use gradlaw::workloads::{Device, fit_with};
-    let data = table(300, [("t", 1.0, 3.0)], |[t]| 2.3 * (-0.7 * t).exp() * (3.1 * t).cos() + 1.0);
+    let data = table(300, [("t", 1.0, 3.0), ("b", 1.0, 3.0)], |[t, b]| {
+        2.3 * (-0.7 * t).exp() * (3.1 * t + b).cos() + b.sqrt()
+    });
     let (model, row_steps) = fit_with(Some(Device::CPU), &data, &Options { threads: 1, ..patient() }).unwrap();
     assert_eq!(model.run().stop, Stop::Exact, "{model}");
     // On the CPU's own plan, a net takes six steps on 64 rows.
