@@ -75,6 +75,11 @@ fn own_extra(expr: &Expr) -> f64 {
         (_, Node::Sum(_)) if exponent.as_integer().is_some_and(|whole| whole > 1) => POWER_OF_BRACKET,
         (Node::Call(Function::Exp, [argument]), _) if argument.terms().len() > 1 => EXP_OF_SUM,
         (Node::Call(Function::Sin | Function::Cos, [argument]), _) if has_large_phase(argument) => LARGE_PHASE,
+        (Node::Call(function, [argument]), _)
+            if *function != Function::Exp && argument.split_coefficient().0.is_negative() =>
+        {
+            MINUS
+        }
         (_, Node::Sum(terms)) if exponent == Number::MINUS_ONE && terms.iter().any(is_reciprocal) => NESTED_RECIPROCAL,
         _ => 0.0,
     }

@@ -14,6 +14,8 @@ const PER_PI: f64 = 2.0;
 const SQUARE_ROOT: f64 = 3.0;
 /// A zero takes a whole term away with it.
 const ZERO: f64 = -1.5;
+/// A coefficient of one is common, and goes unwritten.
+const UNWRITTEN: f64 = -1.0;
 const HIGHEST_PRICE: f64 = 24.0;
 const SHORT_DECIMAL: f64 = 4.5;
 /// The width of the range in which the logarithm of an arbitrary coefficient lies, and an exponent itself.
@@ -51,6 +53,8 @@ pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
                 + size_price(above, below)
                 + PER_PI * f64::from(pis.abs())
                 + SQUARE_ROOT * f64::from(degree - 1);
+            let price =
+                if (role, above, below, pis, degree) == (Role::Coefficient, 1, 1, 0, 1) { UNWRITTEN } else { price };
             // 2.4 is better left a decimal than written 12/5.
             let is_decimal = below > 1
                 && (pis, degree) == (0, 1)

@@ -278,7 +278,8 @@ fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {
     {
         let leads = |last: &Contender| {
             let is_closer = contender.misfit.variance < 0.99 * last.misfit.variance;
-            contender.length < last.length || (is_closer && contender.length < last.length + OVERFITTED)
+            let shortest = front.iter().map(|cheaper| cheaper.length).fold(f64::INFINITY, f64::min);
+            contender.length < shortest + if is_closer { OVERFITTED } else { 0.0 }
         };
         if front.last().is_none_or(leads) {
             front.push(contender);

@@ -100,6 +100,15 @@ fn the_rounding_of_inputs_is_not_taken_for_structure() {
 }
 
 #[test]
+fn without_a_law_many_columns_may_each_add_a_little() {
+    let columns = ["a", "b", "c", "d", "e", "other"].map(|name| (name, -1.0, 1.0));
+    let model = fit(&noisy_table(500, columns, 1.5, 0, |[a, b, c, d, e, _]| {
+        9.0 + 1.3 * a - 0.9 * b + 0.8 * c + 0.7 * d - 0.6 * e
+    }));
+    assert_eq!(model.equation().uses(), [0, 1, 2, 3, 4], "{model}");
+}
+
+#[test]
 fn pure_noise_gives_a_constant() {
     for (rows, seed) in [(12, 0), (60, 1), (1000, 2)] {
         let model = fit(&noisy_table(rows, [("a", 1.0, 5.0), ("b", -1.0, 1.0)], 1.0, seed, |_| 3.0));
