@@ -26,8 +26,12 @@ const LEAST_SHARE: f64 = 1e-3;
 const LAWLESS: (f64, f64) = (0.03, 0.13);
 /// On a large table every term would pay for itself by a hair. So each row past the first thousand costs
 /// this much, times the squares of the size and of the unexplained share.
-const CLUTTER: f64 = 2e-4;
+const CLUTTER: f64 = 2.5e-4;
 const FREE_ROWS: usize = 1000;
+/// From this unexplained share on, an equation pays this much times the square of its nodes past a line.
+const OVERLONG_SHARE: f64 = 0.01;
+const OVERLONG: f64 = 0.3;
+const LINE: usize = 20;
 /// The price of a node allows for choosing among this many columns.
 const FREE_COLUMNS: f64 = 10.0;
 /// For a pole or a gap between the rows, and further for each row.
@@ -86,9 +90,18 @@ impl Prudence {
         let (nodes, surplus_rows) = ((expr.size() - 1) as f64, rows.saturating_sub(FREE_ROWS) as f64);
         let clutter = CLUTTER * surplus_rows * unexplained.min(0.5).powi(2) * nodes * nodes;
         let choice = 2.0 * (self.between.len() as f64 / FREE_COLUMNS).max(1.0).ln() * expr.variables().len() as f64;
+        let overlong = if unexplained > OVERLONG_SHARE {
+            OVERLONG * (expr.size().saturating_sub(LINE) as f64).powi(2)
+        } else {
+            0.0
+        };
         let wildness = if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 };
         let lawless = lawlessness(unexplained);
-        clutter + choice + wildness + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
+        clutter
+            + overlong
+            + choice
+            + wildness
+            + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
     }
 
     fn price_without_law(&self, expr: &Expr) -> f64 {
