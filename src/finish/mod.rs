@@ -124,9 +124,9 @@ impl<'a> Finisher<'a> {
         let (prudence, rows) = (Prudence::new(&self.sample), self.sample.rows());
         let least = finished.iter().map(|(_, candidate)| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
         let unexplained = least * rows as f64 / self.scale.spread(&self.sample);
-        finished
-            .iter_mut()
-            .for_each(|(_, candidate)| candidate.length += prudence.price(&candidate.expr, rows, unexplained));
+        finished.iter_mut().for_each(|(_, candidate)| {
+            candidate.length += prudence.price(&candidate.expr, candidate.expr.size() as f64, rows, unexplained)
+        });
         let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
         let is_allowed = |candidate: &Candidate| {
             candidate.expr.size() <= self.allowed.max_size && self.allowed.permits(&candidate.expr)

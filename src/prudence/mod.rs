@@ -26,12 +26,12 @@ const LEAST_SHARE: f64 = 1e-3;
 const LAWLESS: (f64, f64) = (0.03, 0.13);
 /// On a large table every term would pay for itself by a hair. So each row past the first thousand costs
 /// this much, times the squares of the size and of the unexplained share.
-const CLUTTER: f64 = 2.5e-4;
+const CLUTTER: f64 = 4e-4;
 const FREE_ROWS: usize = 1000;
 /// From this unexplained share on, an equation pays this much times the square of its nodes past a line.
 const OVERLONG_SHARE: f64 = 0.01;
-const OVERLONG: f64 = 0.3;
-const LINE: usize = 20;
+const OVERLONG: f64 = 0.4;
+const LINE: f64 = 19.0;
 /// The price of a node allows for choosing among this many columns.
 const FREE_COLUMNS: f64 = 10.0;
 /// For a pole or a gap between the rows, and further for each row.
@@ -83,18 +83,15 @@ impl Prudence {
     }
 
     /// In nats, on this many rows, where the best equation leaves `unexplained` of the variance.
-    pub fn price(&self, expr: &Expr, rows: usize, unexplained: f64) -> f64 {
+    /// `size` is that of `expr` once it is simplified.
+    pub fn price(&self, expr: &Expr, size: f64, rows: usize, unexplained: f64) -> f64 {
         if unexplained < LEAST_SHARE {
             return 0.0;
         }
-        let (nodes, surplus_rows) = ((expr.size() - 1) as f64, rows.saturating_sub(FREE_ROWS) as f64);
+        let (nodes, surplus_rows) = (size - 1.0, rows.saturating_sub(FREE_ROWS) as f64);
         let clutter = CLUTTER * surplus_rows * unexplained.min(0.5).powi(2) * nodes * nodes;
         let choice = 2.0 * (self.between.len() as f64 / FREE_COLUMNS).max(1.0).ln() * expr.variables().len() as f64;
-        let overlong = if unexplained > OVERLONG_SHARE {
-            OVERLONG * (expr.size().saturating_sub(LINE) as f64).powi(2)
-        } else {
-            0.0
-        };
+        let overlong = if unexplained > OVERLONG_SHARE { OVERLONG * (size - LINE).max(0.0).powi(2) } else { 0.0 };
         let wildness = if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 };
         let lawless = lawlessness(unexplained);
         clutter
@@ -172,7 +169,8 @@ mod tests {
 
     #[test]
     fn without_a_law_a_form_that_fails_at_zero_costs_more() {
-        let prices = |unexplained| ["log(x)", "sqrt(x)"].map(|text| prudence().price(&read(text), 20, unexplained));
+        let prices =
+            |unexplained| ["log(x)", "sqrt(x)"].map(|text| prudence().price(&read(text), 2.0, 20, unexplained));
         assert_eq!((prices(0.01), prices(0.5)), ([0.0; 2], [WILD_EDGE, 0.0]));
     }
 }

@@ -18,6 +18,8 @@ use crate::stats::sum_of_squares;
 
 /// Nats for each unit of a net's cost: the price of having been chosen among many.
 const NATS_PER_COST: f64 = 2.0;
+/// The size that a net has once it is simplified, for each unit of its cost.
+const NODES_PER_COST: f64 = 1.7;
 /// The rows of the heat, which every candidate runs: of the data, or of a teacher.
 const HEAT_ROWS: usize = 512;
 const TAUGHT_HEAT_ROWS: usize = 192;
@@ -261,7 +263,8 @@ impl<'a> Judge<'a> {
         let expr = sample.extract(&net);
         let unearned =
             sample.precision.unearned_nats(&expr, self.scale.times(sample.target_unit), misfit.variance, rows);
-        let risk = price_of_waves(&expr) + self.prudence.price(&expr, rows, self.unexplained);
+        let risk =
+            price_of_waves(&expr) + self.prudence.price(&expr, NODES_PER_COST * net.cost(), rows, self.unexplained);
         Contender { length: misfit.nats + unearned + NATS_PER_COST * net.cost() + risk, net, misfit }
     }
 }
