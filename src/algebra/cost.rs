@@ -28,6 +28,10 @@ const EXP_OF_SUM: f64 = 0.5;
 const LARGE_PHASE: f64 = 1.5;
 /// `a*b/(a + b)` beats `b/(1 + b/a)`, while a correction such as `1 - v/c` stays.
 const NESTED_RECIPROCAL: f64 = 0.5;
+/// `s/(s + a + b)` beats `1/(1 + (a + b)/s)` by more.
+const NESTED_BRACKET: f64 = 1.5;
+/// Nobody writes `a/(-b - c)`.
+const ALL_NEGATIVE: f64 = 0.6;
 /// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
 const DIMENSIONLESS_ROOT: f64 = -2.5;
 /// Beside such a root, another bracket is written without units too.
@@ -80,7 +84,10 @@ fn own_extra(expr: &Expr) -> f64 {
         {
             MINUS
         }
-        (_, Node::Sum(terms)) if exponent == Number::MINUS_ONE && terms.iter().any(is_reciprocal) => NESTED_RECIPROCAL,
+        (_, Node::Sum(terms)) if exponent == Number::MINUS_ONE => {
+            terms.iter().map(|term| nesting(term, terms)).fold(0.0, f64::max)
+        }
+        (Node::Sum(terms), _) if terms.iter().all(|term| term.split_coefficient().0.is_negative()) => ALL_NEGATIVE,
         _ => 0.0,
     }
 }
@@ -104,9 +111,15 @@ fn divides(term: &Expr) -> bool {
     term.factors().iter().any(|factor| factor.split_exponent().1.is_negative())
 }
 
-fn is_reciprocal(term: &Expr) -> bool {
+/// What a term of a denominator costs for being a fraction itself.
+fn nesting(term: &Expr, terms: &[Expr]) -> f64 {
     let (coefficient, factors) = term.split_coefficient();
-    divides(term) && (factors.len() == 1 || !coefficient.is_negative())
+    let is_correction = coefficient.is_negative() && factors.len() > 1 && is_one_plus_ratio(terms);
+    match divides(term) {
+        true if factors.iter().any(|factor| factor.terms().len() > 1) => NESTED_BRACKET,
+        true if !is_correction => NESTED_RECIPROCAL,
+        _ => 0.0,
+    }
 }
 
 fn is_one_plus_ratio(terms: &[Expr]) -> bool {

@@ -39,7 +39,7 @@ const IDENTITIES: &[(&str, &str, &str, Guard)] = &[
     ("cosh", "s + k*exp(a) + k*exp(-a)", "s + 2*k*cosh(a)", Always),
     ("sinh", "s + k*exp(a) - k*exp(-a)", "s + 2*k*sinh(a)", Always),
     ("sin-is-odd", "r*sin(a)**n", "r*(-sin(-a))**n", HasMinus("a")),
-    ("tanh-is-odd", "r*tanh(a)", "-r*tanh(-a)", HasMinus("a")),
+    ("tanh-is-odd", "r*tanh(a)**n", "r*(-tanh(-a))**n", HasMinus("a")),
     ("asin-is-odd", "r*asin(a)", "-r*asin(-a)", HasMinus("a")),
     ("atan-is-odd", "r*atan(a)", "-r*atan(-a)", HasMinus("a")),
     ("cos-is-even", "cos(a)", "cos(-a)", HasMinus("a")),

@@ -59,6 +59,8 @@ fn finds_the_form_a_scientist_would_write() {
         ("a*sin(b + pi/2)", "a*cos(b)"),
         ("-a*sin(-b)", "a*sin(b)"),
         ("x*(2.5 + x*(1.5 + 3.5*x))", "3.5*x**3 + 1.5*x**2 + 2.5*x"),
+        ("4.0/(0.5 - (-i - 1.5)/s)", "8.0*s/(s + 2.0*i + 3.0)"),
+        ("3.5*tanh(-0.5*x - 0.25)**2", "3.5*tanh(0.5*x + 0.25)**2"),
         ("3.0*x/(0.5*x + 1.25)", "6.0*x/(x + 2.5)"),
     ] {
         assert_eq!(simplified(given, Interval { low: 1.0, high: 5.0 }), wanted);

@@ -61,10 +61,10 @@ pub enum Command {
 #[derive(Args)]
 pub struct Fit {
     #[command(flatten)]
-    pub source: Source,
+    pub selection: Selection,
 
     #[command(flatten)]
-    pub selection: Selection,
+    pub source: Source,
 
     /// How to print the result.
     #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "Output")]

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::algebra::Interval;
+use crate::algebra::{Interval, to_digits_everywhere};
 use crate::allowed::Allowed;
 use crate::expr::{Expr, Number, Syntax};
 use crate::form::Solution;
 use crate::model::{Columns, Constant, Equation, Input, Model, Quality};
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
+use crate::options::MOST_DIGITS;
 use crate::precision::Precision;
-use crate::prudence::{Prudence, description_length};
+use crate::prudence::{Prudence, description_length, price_of_clutter};
 use crate::rounding::{Evidence, Fitted, Template, tidy_up};
 use crate::stats::{median, sum_of_squares, to_digits};
 use crate::task::Outcome;
@@ -124,9 +125,10 @@ impl<'a> Finisher<'a> {
         let (prudence, rows) = (Prudence::new(&self.sample), self.sample.rows());
         let least = finished.iter().map(|(_, candidate)| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
         let unexplained = least * rows as f64 / self.scale.spread(&self.sample);
-        finished.iter_mut().for_each(|(_, candidate)| {
-            candidate.length += prudence.price(&candidate.expr, candidate.expr.size() as f64, rows, unexplained)
-        });
+        for (_, Candidate { expr, length, .. }) in &mut finished {
+            *length +=
+                prudence.price(expr, rows, unexplained) + price_of_clutter(expr.size() as f64, rows, unexplained);
+        }
         let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
         let is_allowed = |candidate: &Candidate| {
             candidate.expr.size() <= self.allowed.max_size && self.allowed.permits(&candidate.expr)
@@ -152,6 +154,8 @@ impl<'a> Finisher<'a> {
             .iter_mut()
             .zip(names.iter().cloned().chain(unused))
             .for_each(|(constant, name)| constant.name = name);
+        // Constants that are multiplied together show the noise of arithmetic in their last digits.
+        candidate.expr = to_digits_everywhere(&candidate.expr, MOST_DIGITS);
         candidate.misfit.outliers.clear();
         candidate.misfit.variance = sum_of_squares(&candidate.residuals) / self.sample.rows() as f64;
         let is_exact = self.quality(&candidate) == Quality::Exact;

@@ -12,7 +12,7 @@ pub use layered::{Activation, LayeredOptions, Penalty};
 use crate::Error;
 use crate::allowed::Allowed;
 
-const MOST_DIGITS: usize = 12;
+pub const MOST_DIGITS: usize = 12;
 
 /// How to fit. The defaults suit any table.
 #[derive(Clone, Debug, PartialEq, clap::Args, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! What an equation pays for its length, whatever the data.
+//! What an equation pays for its length.
 
 use crate::expr::{Expr, Function, Node, Number};
 use crate::rounding::price_of_exact_numbers;
@@ -9,6 +9,15 @@ const NATS_PER_NODE: f64 = 1.2;
 const NATS_PER_FREE_EXPONENT: f64 = 2.0;
 /// Further nats for a sine or cosine, whose frequency alone can thread a small table.
 const NATS_PER_WAVE: f64 = 3.0;
+// The next were measured on sixteen regression tables.
+/// On a large table every term would pay for itself by a hair. So each row past the first thousand costs
+/// this much, times the squares of the size and of the unexplained share.
+const CLUTTER: f64 = 4e-4;
+const FREE_ROWS: usize = 1000;
+/// From this unexplained share on, an equation pays this much times the square of its nodes past a line.
+const OVERLONG_SHARE: f64 = 0.01;
+const OVERLONG: f64 = 0.4;
+const LINE: f64 = 19.0;
 
 /// The nats that it takes to write an equation down, apart from the digits of its decimals.
 pub fn description_length(expr: &Expr) -> f64 {
@@ -20,4 +29,10 @@ pub fn description_length(expr: &Expr) -> f64 {
 pub fn price_of_waves(expr: &Expr) -> f64 {
     let is_wave = |part: &&Expr| matches!(part.node(), Node::Call(Function::Sin | Function::Cos | Function::Tan, _));
     NATS_PER_WAVE * expr.parts().filter(is_wave).count() as f64
+}
+
+/// Further nats for an equation of this size on this many rows, where the best leaves `unexplained` of the variance.
+pub fn price_of_clutter(size: f64, rows: usize, unexplained: f64) -> f64 {
+    let overlong = if unexplained > OVERLONG_SHARE { OVERLONG * (size - LINE).max(0.0).powi(2) } else { 0.0 };
+    overlong + CLUTTER * rows.saturating_sub(FREE_ROWS) as f64 * (unexplained.min(0.5) * (size - 1.0)).powi(2)
 }

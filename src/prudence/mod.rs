@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 
 use fragility::fragility;
-pub use length::{description_length, price_of_waves};
+pub use length::{description_length, price_of_clutter, price_of_waves};
 
 use crate::chance::Chance;
 use crate::data::Dataset;
@@ -24,14 +24,8 @@ use crate::stats::range;
 const LEAST_SHARE: f64 = 1e-3;
 /// Between these shares, the belief in an exact law fades.
 const LAWLESS: (f64, f64) = (0.03, 0.13);
-/// On a large table every term would pay for itself by a hair. So each row past the first thousand costs
-/// this much, times the squares of the size and of the unexplained share.
-const CLUTTER: f64 = 4e-4;
-const FREE_ROWS: usize = 1000;
-/// From this unexplained share on, an equation pays this much times the square of its nodes past a line.
-const OVERLONG_SHARE: f64 = 0.01;
-const OVERLONG: f64 = 0.4;
-const LINE: f64 = 19.0;
+/// On a larger table, no single row decides a term.
+const FEW_ROWS: usize = 1000;
 /// The price of a node allows for choosing among this many columns.
 const FREE_COLUMNS: f64 = 10.0;
 /// For a pole or a gap between the rows, and further for each row.
@@ -75,7 +69,7 @@ impl Prudence {
         };
         let (low, high) = range(data.target());
         Self {
-            small: (data.rows() <= FREE_ROWS).then(|| data.clone()),
+            small: (data.rows() <= FEW_ROWS).then(|| data.clone()),
             between: data.columns().iter().map(between).collect(),
             outside: data.columns().iter().enumerate().map(outside).collect(),
             tame: 2.0 * low - high..=2.0 * high - low,
@@ -83,22 +77,14 @@ impl Prudence {
     }
 
     /// In nats, on this many rows, where the best equation leaves `unexplained` of the variance.
-    /// `size` is that of `expr` once it is simplified.
-    pub fn price(&self, expr: &Expr, size: f64, rows: usize, unexplained: f64) -> f64 {
+    pub fn price(&self, expr: &Expr, rows: usize, unexplained: f64) -> f64 {
         if unexplained < LEAST_SHARE {
             return 0.0;
         }
-        let (nodes, surplus_rows) = (size - 1.0, rows.saturating_sub(FREE_ROWS) as f64);
-        let clutter = CLUTTER * surplus_rows * unexplained.min(0.5).powi(2) * nodes * nodes;
         let choice = 2.0 * (self.between.len() as f64 / FREE_COLUMNS).max(1.0).ln() * expr.variables().len() as f64;
-        let overlong = if unexplained > OVERLONG_SHARE { OVERLONG * (size - LINE).max(0.0).powi(2) } else { 0.0 };
         let wildness = if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 };
         let lawless = lawlessness(unexplained);
-        clutter
-            + overlong
-            + choice
-            + wildness
-            + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
+        choice + wildness + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
     }
 
     fn price_without_law(&self, expr: &Expr) -> f64 {
@@ -169,8 +155,7 @@ mod tests {
 
     #[test]
     fn without_a_law_a_form_that_fails_at_zero_costs_more() {
-        let prices =
-            |unexplained| ["log(x)", "sqrt(x)"].map(|text| prudence().price(&read(text), 2.0, 20, unexplained));
+        let prices = |unexplained| ["log(x)", "sqrt(x)"].map(|text| prudence().price(&read(text), 20, unexplained));
         assert_eq!((prices(0.01), prices(0.5)), ([0.0; 2], [WILD_EDGE, 0.0]));
     }
 }

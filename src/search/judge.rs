@@ -12,7 +12,7 @@ use super::trainer::{Trainee, train_all};
 use crate::data::Dataset;
 use crate::network::sparse::{Activation, Net, Rows, Term, predict};
 use crate::noise::{Misfit, Scale};
-use crate::prudence::{Prudence, price_of_waves};
+use crate::prudence::{Prudence, price_of_clutter, price_of_waves};
 use crate::residuals::Residuals;
 use crate::stats::sum_of_squares;
 
@@ -38,6 +38,8 @@ pub struct Contender {
     pub misfit: Misfit,
     /// The description length of the net and the data, in nats.
     pub length: f64,
+    /// The part of that which is a matter of taste. The front ignores it, since the teacher needs long nets.
+    clutter: f64,
 }
 
 pub struct Judge<'a> {
@@ -63,7 +65,8 @@ impl<'a> Judge<'a> {
         let scale = Scale::Relative { knee: 1.0 };
         let exact_variance = setting.sample.exact_variance(scale);
         let misfit = Misfit { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
-        let finalists = vec![Contender { net: Term::constant(1.0).into(), misfit, length: f64::INFINITY }];
+        let finalists =
+            vec![Contender { net: Term::constant(1.0).into(), misfit, length: f64::INFINITY, clutter: 0.0 }];
         Self {
             setting,
             scale,
@@ -263,9 +266,9 @@ impl<'a> Judge<'a> {
         let expr = sample.extract(&net);
         let unearned =
             sample.precision.unearned_nats(&expr, self.scale.times(sample.target_unit), misfit.variance, rows);
-        let risk =
-            price_of_waves(&expr) + self.prudence.price(&expr, NODES_PER_COST * net.cost(), rows, self.unexplained);
-        Contender { length: misfit.nats + unearned + NATS_PER_COST * net.cost() + risk, net, misfit }
+        let risk = price_of_waves(&expr) + self.prudence.price(&expr, rows, self.unexplained);
+        let clutter = price_of_clutter(NODES_PER_COST * net.cost(), rows, self.unexplained);
+        Contender { length: misfit.nats + unearned + NATS_PER_COST * net.cost() + risk + clutter, clutter, net, misfit }
     }
 }
 
@@ -281,8 +284,8 @@ fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {
     {
         let leads = |last: &Contender| {
             let is_closer = contender.misfit.variance < 0.99 * last.misfit.variance;
-            let shortest = front.iter().map(|cheaper| cheaper.length).fold(f64::INFINITY, f64::min);
-            contender.length < shortest + if is_closer { OVERFITTED } else { 0.0 }
+            let shortest = front.iter().map(|cheaper| cheaper.length - cheaper.clutter).fold(f64::INFINITY, f64::min);
+            contender.length - contender.clutter < shortest + if is_closer { OVERFITTED } else { 0.0 }
         };
         if front.last().is_none_or(leads) {
             front.push(contender);
