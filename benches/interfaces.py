@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times reading, fitting and predicting through the command and Python, beside pandas and NumPy.
+"""Times every feature through the command and Python, beside pandas and NumPy.
 
     interfaces.py [ROWS...]
 
@@ -19,10 +19,13 @@ import numpy as np
 import pandas as pd
 import sympy
 
-from gradlaw import GradlawRegressor
+from gradlaw import GradlawRegressor, simplify
 
 PROGRAM = Path(__file__).parents[1] / "target/release/gradlaw"
 LAW = "x0*x1*exp(-x2/3) + x3**2"
+FORM = "a*x0*x1*exp(-x2/b) + x3**c"
+UNTIDY = "(a + b)**3 - (a - b)**3 + sin(a)**2 + cos(a)**2"
+LAYERED = ["--method=layered", "--columns=x0,x3", "--layers=1", "--starts=8", "--refit=false"]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -68,6 +71,14 @@ def measure(rows: int, folder: Path) -> dict[str, float]:
         "predict in Python": seconds(lambda: estimator.predict(x)),
         "lambdified in NumPy": seconds(lambda: law(*x.T)),
         "fit command with report": seconds(lambda: command("fit", table, "--report", folder / "report.html")),
+        "form, command": seconds(lambda: command("fit", table, "--form", FORM)),
+        "form, Python": seconds(lambda: GradlawRegressor(form=FORM).fit(x, y)),
+        "layered, command": seconds(lambda: command("fit", table, *LAYERED)),
+        "export, command": seconds(lambda: command("show", model, "--format=c")),
+        "export, Python": seconds(lambda: estimator.export("c")),
+        "simplify, command": seconds(lambda: command("simplify", UNTIDY)),
+        "simplify, Python": seconds(lambda: simplify(UNTIDY)),
+        "report, Python": seconds(lambda: estimator.report(x, y)),
         "report KiB": (folder / "report.html").stat().st_size / 1024,
     }
 

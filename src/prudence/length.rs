@@ -17,7 +17,7 @@ const FREE_ROWS: usize = 1000;
 /// From this unexplained share on, an equation pays this much times the square of its nodes past a line.
 const OVERLONG_SHARE: f64 = 0.01;
 const OVERLONG: f64 = 0.4;
-const LINE: f64 = 19.0;
+const LINE: f64 = 17.0;
 
 /// The nats that it takes to write an equation down, apart from the digits of its decimals.
 pub fn description_length(expr: &Expr) -> f64 {
