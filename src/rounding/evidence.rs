@@ -217,6 +217,8 @@ struct Offer {
 fn price_of_digits(digits: usize, role: Role) -> f64 {
     match role {
         Role::Exponent => LN_10 * digits as f64,
-        Role::Coefficient => COEFFICIENT_DIGIT * digits.saturating_sub(2) as f64 + SECOND_DIGIT * digits.min(2) as f64,
+        Role::Coefficient | Role::Addend => {
+            COEFFICIENT_DIGIT * digits.saturating_sub(2) as f64 + SECOND_DIGIT * digits.min(2) as f64
+        }
     }
 }

@@ -31,6 +31,7 @@ impl Template {
             Node::Power([base, exponent]) => {
                 self.opened(base, Role::Coefficient).pow(self.opened(exponent, Role::Exponent))
             }
+            Node::Sum(terms) => terms.iter().map(|term| self.opened(term, Role::Addend)).sum(),
             node => node.map(|operand| self.opened(operand, Role::Coefficient)).into(),
         }
     }

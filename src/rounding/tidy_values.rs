@@ -26,6 +26,8 @@ const EXPONENT_RANGE: f64 = 4.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Coefficient,
+    /// A whole term of a sum.
+    Addend,
     Exponent,
 }
 
@@ -93,4 +95,15 @@ fn convergents(value: f64) -> impl Iterator<Item = (i64, i64)> {
     };
     let states = std::iter::successors(Some((value, (0.0, 1.0), (1.0, 0.0))), step).skip(1);
     states.map(|(_, _, (above, below))| (above as i64, below as i64)).filter(|&(above, _)| above > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_one_is_cheap_only_where_it_goes_unwritten() {
+        let price = |role| tidy_values(-1.01, role).iter().find(|tidy| tidy.value == -1.0).unwrap().price;
+        assert_eq!([Role::Coefficient, Role::Addend].map(price), [UNWRITTEN, COEFFICIENT]);
+    }
 }
