@@ -92,7 +92,7 @@ impl Briefing<'_> {
             is_noisy,
             rows: if is_noisy && teacher.is_none() { NOISY_ROWS } else { ROWS },
             contrast: if teacher.is_some() { 1.0 } else { contrast(judge.unexplained) },
-            trusts_pure_powers: number % 3 != 0,
+            trusts_pure_powers: !number.is_multiple_of(3),
             recipes,
             budget,
             cap: (CAPS[number.saturating_sub(1) % CAPS.len()] * usual).min(detour).min(*goal_cost),
