@@ -33,7 +33,7 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
     let mut best = converge(template.clone());
     let is_clean = |fitted: &Fitted| {
         let (expr, data) = (fitted.expr(), &task.data);
-        let residuals = scale.residuals(data, &expr.evaluate(data.columns(), data.rows()));
+        let residuals = scale.residuals_of(&expr, data);
         let is_determined =
             fitted.template.values.iter().enumerate().all(|(k, value)| fitted.standard_error(k) < 3.0 * value.abs());
         evidence.is_exact(fitted)
