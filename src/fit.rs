@@ -8,12 +8,13 @@ use ordered_float::OrderedFloat;
 use crate::chance::Chance;
 use crate::data::names::check_constants;
 use crate::expr::{Expr, parse};
-use crate::finish::Finisher;
+use crate::finish::{Finisher, Split};
 use crate::form::Form;
 use crate::model::{Model, Quality, Run};
 use crate::monitor::{Deadline, Monitor};
 use crate::network::{Hardware, Workers};
 use crate::noise::Scale;
+use crate::precision::Precision;
 use crate::task::{Outcome, Task};
 use crate::units::Units;
 use crate::{Dataset, Error, Method, Options, layered, search};
@@ -75,10 +76,11 @@ pub(crate) fn fit_on(
             deadline,
             last_deadline,
         };
-        let finisher = |scale| Finisher::new(data, options, &allowed, units.as_ref(), (held_out, seen), scale, end);
+        let split = Split { table: data, weighed: data, held_out, seen };
+        let finisher = |split, scale| Finisher::new(split, options, &allowed, units.as_ref(), scale, end);
         if let Some(form) = form {
             let solution = form.solve(&task)?;
-            return finisher(solution.scale).model_of_form(solution);
+            return finisher(split, solution.scale).model_of_form(solution);
         }
         let outcome = match options.method {
             Method::Layered => layered::search(&task)?,
@@ -88,7 +90,9 @@ pub(crate) fn fit_on(
                 search::search(&task)
             }
         };
-        finisher(outcome.scale).model(&outcome)
+        let weighed =
+            outcome.weighed_by.as_ref().map(|(expr, scale)| Precision::new(&task.data).weigh(data, expr, *scale));
+        finisher(Split { weighed: weighed.as_ref().unwrap_or(data), ..split }, outcome.scale).model(&outcome)
     })?;
     Ok(model.with_effort(rows_used, start.elapsed().as_secs_f64(), monitor.nets()))
 }
@@ -136,8 +140,10 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
             .unique()
             .sorted_by_key(Expr::size)
             .collect();
-        let outcome = Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit };
-        Finisher::new(data, options, &allowed, units.as_ref(), (&[], &rows), scale, deadline).model(&outcome)
+        let outcome =
+            Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit, weighed_by: None };
+        let split = Split { table: data, weighed: data, held_out: &[], seen: &rows };
+        Finisher::new(split, options, &allowed, units.as_ref(), scale, deadline).model(&outcome)
     })?;
     let runs = models.iter().map(Model::run);
     Ok(merged.with_effort(data.rows(), runs.clone().map(|run| run.seconds).sum(), runs.map(|run| run.nets).sum()))

@@ -1,8 +1,8 @@
 //! The layered method: train batches of dense networks, and polish the best into equations.
 
 use itertools::Itertools;
+use ordered_float::OrderedFloat;
 
-use crate::Error;
 use crate::algebra::{expand_fully, preview, simplify_or_expand, to_digits_everywhere};
 use crate::chance::Chance;
 use crate::expr::Expr;
@@ -16,6 +16,7 @@ use crate::prudence::description_length;
 use crate::rounding::Evidence;
 use crate::stats::{standard_deviation, typical_size};
 use crate::task::{Outcome, Task};
+use crate::{Dataset, Error};
 
 /// Rows that a network trains and validates on, that its equation is refitted on, and that test it.
 const TRAINING_ROWS: usize = 80;
@@ -34,7 +35,9 @@ const LARGEST_PRINTED: usize = 100_000;
 const EXPANSION_BUDGET: usize = 30_000;
 const REFIT_STEPS: usize = 60;
 /// Rounds in a row that may bring nothing better.
-const PATIENCE: usize = 4;
+const PATIENCE: f64 = 4.0;
+/// The nats by which a round must shorten the best description.
+const PROGRESS: f64 = 3.0;
 const FINALISTS: usize = 6;
 
 struct Tested {
@@ -56,15 +59,16 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     let batch =
         if task.hardware.accelerator().is_some() && units * BYTES_PER_UNIT >= LEAST_BYTES { starts } else { BATCH };
     let scale = Scale::Absolute { unit: typical_size(data.target()) };
+    let examiner = Examiner::new(task, scale);
 
-    let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0);
+    let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0u32);
     for round in (0..).take_while(|&round| !columns.is_empty() && (round == 0 || refits)) {
         let run = |number: usize, is_needless: Needless| {
             let first = 1 + round * starts + number * batch;
             let streams = (first..first + batch.min(starts - number * batch)).collect_vec();
             let survivors = train(task, &columns, &streams, is_needless);
             let is_late = |rank: usize| is_needless() || (rank > 0 && task.last_deadline.reached().is_some());
-            let attempt = |rank: usize, _: Needless| (!is_late(rank)).then(|| test(&survivors[rank].expr, task, scale));
+            let attempt = |rank: usize, _: Needless| (!is_late(rank)).then(|| examiner.test(&survivors[rank].expr));
             let is_exact = |tested: &Option<Tested>| tested.as_ref().is_some_and(|tested| tested.is_exact);
             until_success(0..survivors.len(), attempt, is_exact).into_iter().flatten().collect_vec()
         };
@@ -78,9 +82,9 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
         found.truncate(FINALISTS);
         let best = found.first();
         best.inspect(|best| deadline.monitor.show(preview(&best.expr, data.names())));
-        idle = if best.is_some_and(|best| best.length < before - 3.0) { 0 } else { idle + 1 };
+        idle = if best.is_some_and(|best| best.length < before - PROGRESS) { 0 } else { idle + 1 };
         stop = best.is_some_and(|best| best.is_exact).then_some(Stop::Exact).or(deadline.reached());
-        if stop.is_some() || idle == PATIENCE {
+        if stop.is_some() || f64::from(idle) >= PATIENCE * options.patience() {
             break;
         }
     }
@@ -90,7 +94,7 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
         .map(|tested| tested.expr)
         .filter(|expr| is_final || expr.size() <= LARGEST_REFITTED)
         .collect();
-    Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final })
+    Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final, weighed_by: None })
 }
 
 /// The starts that can be printed, smallest first. Each has the number of a stream of chance.
@@ -114,22 +118,35 @@ fn train(task: &Task, columns: &[usize], starts: &[usize], is_needless: Needless
     survivors.into_iter().filter(is_usable).sorted_by_key(|survivor| survivor.expr.size()).collect()
 }
 
-fn test(extracted: &Expr, task: &Task, scale: Scale) -> Tested {
-    let (rows, test) = (task.data.head(REFIT_ROWS), task.data.head(TEST_ROWS));
-    let evidence = Evidence::of(&rows, scale, task.allowed, task.last_deadline);
-    let misfit = |expr: &Expr| Misfit::of(&scale.residuals_of(expr, &test), 0, evidence.least_variance);
-    let expr = if task.options.layered.refit {
-        polish(extracted, evidence)
-    } else {
-        let simple = simplify_or_expand(extracted, task.allowed);
-        let roundings = (0..=task.options.max_digits).map(|digits| to_digits_everywhere(&simple, digits));
-        roundings.min_by_key(|expr| ordered_float::OrderedFloat(misfit(expr).nats)).unwrap_or(simple.clone())
-    };
-    let Misfit { nats, variance, .. } = misfit(&expr);
-    Tested {
-        is_exact: variance <= Precision::new(&test).exact_variance_of(&expr, scale),
-        length: nats + description_length(&expr),
-        expr,
+/// Turns networks into equations, and scores them on more rows than they were trained on.
+struct Examiner<'a> {
+    task: &'a Task<'a>,
+    scale: Scale,
+    refit_rows: Dataset,
+    test_rows: Dataset,
+    precision: Precision,
+}
+
+impl<'a> Examiner<'a> {
+    fn new(task: &'a Task, scale: Scale) -> Self {
+        let (refit_rows, test_rows) = (task.data.head(REFIT_ROWS), task.data.head(TEST_ROWS));
+        Self { task, scale, precision: Precision::new(&test_rows), refit_rows, test_rows }
+    }
+
+    fn test(&self, extracted: &Expr) -> Tested {
+        let Self { task, scale, .. } = *self;
+        let evidence = Evidence::of(&self.refit_rows, scale, task.allowed, task.last_deadline);
+        let misfit = |expr: &Expr| Misfit::of(&scale.residuals_of(expr, &self.test_rows), 0, evidence.least_variance);
+        let expr = if task.options.layered.refit {
+            polish(extracted, evidence)
+        } else {
+            let simple = simplify_or_expand(extracted, task.allowed);
+            let roundings = (0..=task.options.max_digits).map(|digits| to_digits_everywhere(&simple, digits));
+            roundings.min_by_key(|expr| OrderedFloat(misfit(expr).nats)).unwrap_or(simple.clone())
+        };
+        let Misfit { nats, variance, .. } = misfit(&expr);
+        let is_exact = variance <= self.precision.exact_variance_of(&expr, scale);
+        Tested { is_exact, length: nats + description_length(&expr), expr }
     }
 }
 

@@ -2,6 +2,7 @@
 //! nats it takes to write down the target, given a prediction.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::data::Dataset;
 use crate::expr::Expr;
@@ -26,6 +27,9 @@ const LOW_KNEE_PRICE: f64 = 0.5;
 /// short of the large values. It is then taken only for a target that spans this factor.
 const POOR_SHARE: f64 = 0.1;
 const VAST_RANGE: f64 = 1e4;
+
+/// More rows than a search sees. Only whole tables are worth sharing out among threads.
+const PARALLEL_ROWS: usize = 20_000;
 
 /// The scale on which residuals are taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,8 +64,11 @@ impl Scale {
     }
 
     pub fn residuals(self, data: &Dataset, predicted: &[f64]) -> Vec<f64> {
-        let pairs = data.target().iter().zip(predicted).enumerate();
-        pairs.map(|(row, (&y, &f))| data.trust_in(row) * (self.apply(y) - self.apply(f))).collect()
+        let residual = |(row, (&y, &f))| data.trust_in(row) * (self.apply(y) - self.apply(f));
+        if data.rows() < PARALLEL_ROWS {
+            return data.target().iter().zip(predicted).enumerate().map(residual).collect();
+        }
+        data.target().par_iter().zip(predicted).enumerate().map(residual).collect()
     }
 
     pub fn residuals_of(self, expr: &Expr, data: &Dataset) -> Vec<f64> {
@@ -126,6 +133,12 @@ impl Misfit {
     /// uses up a row, and is written down to the precision that the rows support.
     pub fn nats(rows: usize, numbers: usize, variance: f64) -> f64 {
         rows.saturating_sub(numbers).max(1) as f64 / 2.0 * variance.ln() + numbers as f64 / 2.0 * (rows as f64).ln()
+    }
+
+    /// The nats that seem to be gained on this many rows by fitting errors of rounding, whose variance is `floor`.
+    pub fn unearned_nats(&self, rows: usize, floor: f64, exact_variance: f64) -> f64 {
+        // Inputs that only look rounded, such as counts, allow a perfect fit.
+        if self.variance <= exact_variance { 0.0 } else { rows as f64 / 2.0 * (floor / self.variance).max(1.0).ln() }
     }
 
     /// With as many outliers as make the description shortest.

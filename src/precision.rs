@@ -1,12 +1,12 @@
 //! How closely any equation can match a table, given the digits to which the table was written.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
+use rayon::prelude::*;
 
-use crate::chance::Chance;
 use crate::data::Dataset;
 use crate::expr::{Expr, Number};
 use crate::noise::Scale;
-use crate::stats::sum_of_squares;
+use crate::stats::{mean, typical_size};
 
 const ROWS: usize = 512;
 /// Values that show how a column was written.
@@ -20,35 +20,32 @@ const ARITHMETIC_SLACK: f64 = 100.0;
 const ROUNDED_DIGITS: std::ops::Range<f64> = 4.0..14.0;
 /// The factor by which luck can lift the variance of rounding over its expectation.
 const LUCK: f64 = 2.5;
+/// No row counts as more precise than this share of the typical row, since the equation may be a look-alike.
+const FINEST_SHARE: f64 = 0.3;
 
 pub struct Precision {
     /// The first rows, as they were written.
     rows: Dataset,
     target: Rounding,
-    /// The inputs, each off by its typical rounding error. `None` unless some were rounded like the target.
-    nudged: Option<Vec<Vec<f64>>>,
+    /// `None` for a column that was not rounded like the target.
+    inputs: Vec<Option<Rounding>>,
 }
 
 impl Precision {
     pub fn new(data: &Dataset) -> Self {
-        let (rows, mut chance) = (data.head(ROWS), Chance::new(0, 0));
+        let rows = data.head(ROWS);
         let target = Rounding::of(rows.target());
         let like_target = |column: &Vec<f64>| {
             let is_like = |own: &Rounding| ROUNDED_DIGITS.contains(&own.digits) && own.digits + 1.0 >= target.digits;
             (target.digits <= ROUNDED_DIGITS.end).then(|| Rounding::of(column)).filter(is_like)
         };
-        let roundings = rows.columns().iter().map(like_target).collect_vec();
-        let nudge = |(column, rounding): (&Vec<f64>, &Option<Rounding>)| {
-            column.iter().map(|&x| x + rounding.map_or(0.0, |own| own.error(x)) * chance.pick(&[-1.0, 1.0])).collect()
-        };
-        let nudged =
-            roundings.iter().any(Option::is_some).then(|| rows.columns().iter().zip(&roundings).map(nudge).collect());
-        Self { rows, target, nudged }
+        Self { inputs: rows.columns().iter().map(like_target).collect(), rows, target }
     }
 
     /// Under this variance of its residuals, any equation is exact to the digits of the table.
     pub fn exact_variance(&self, scale: Scale) -> f64 {
-        ARITHMETIC_SLACK * scale.arithmetic_variance(&self.rows) + self.if_fine(self.of_target(scale), scale)
+        let of_target = 2.0 * scale.variance_of(&self.rows, |y| self.target.error(y));
+        ARITHMETIC_SLACK * scale.arithmetic_variance(&self.rows) + self.if_fine(of_target, scale)
     }
 
     /// The same for one equation, which passes the rounding of its inputs on.
@@ -58,23 +55,35 @@ impl Precision {
 
     /// The variance that rounded inputs and target would leave if `expr` were the law; zero if no input was rounded.
     pub fn floor(&self, expr: &Expr, scale: Scale) -> f64 {
-        let Some(nudged) = &self.nudged else { return 0.0 };
-        let law = self.rows.clone().with_target(expr.evaluate(self.rows.columns(), self.rows.rows()));
-        let mut changes = scale.residuals(&law, &expr.evaluate(nudged, law.rows()));
-        changes.retain(|change| change.is_finite());
-        self.of_target(scale) + LUCK * sum_of_squares(&changes) / law.rows() as f64
+        if self.inputs.iter().all(Option::is_none) {
+            return 0.0;
+        }
+        let errors = self.errors(expr, &self.rows, scale).into_iter().enumerate();
+        LUCK * mean(errors.map(|(row, error)| (self.rows.trust_in(row) * error).powi(2)))
     }
 
-    /// The nats that an equation seems to gain on this many rows by fitting mere rounding errors.
-    pub fn unearned_nats(&self, expr: &Expr, scale: Scale, variance: f64, rows: usize) -> f64 {
-        let floor = self.floor(expr, scale);
-        // Inputs that only look rounded, such as counts, allow a perfect fit.
-        let is_earned = variance >= floor || variance <= ARITHMETIC_SLACK * scale.arithmetic_variance(&self.rows);
-        if is_earned { 0.0 } else { rows as f64 / 2.0 * (floor / variance).ln() }
+    /// The data with less weight on the rows where `expr` magnifies the rounding of its inputs.
+    pub fn weigh(&self, data: &Dataset, expr: &Expr, scale: Scale) -> Dataset {
+        let typical = typical_size(&self.errors(expr, &self.rows, scale));
+        let errors = self.errors(expr, data, scale).into_iter();
+        data.clone().trusting(errors.map(|error| typical / error.hypot(FINEST_SHARE * typical)))
     }
 
-    fn of_target(&self, scale: Scale) -> f64 {
-        2.0 * scale.variance_of(&self.rows, |y| self.target.error(y))
+    /// The standard deviation on `scale` that rounding would give each row's residual if `expr` were the law.
+    fn errors(&self, expr: &Expr, data: &Dataset, scale: Scale) -> Vec<f64> {
+        let values = expr.evaluate(data.columns(), data.rows());
+        let mut errors = self.target.errors(data.target());
+        for (column, rounding) in expr.variables().into_iter().filter_map(|j| Some((j, self.inputs[j]?))) {
+            let nudged = izip!(&data.columns()[column], rounding.errors(&data.columns()[column]))
+                .map(|(x, error)| x + error)
+                .collect_vec();
+            let mut columns = data.columns().iter().collect_vec();
+            columns[column] = &nudged;
+            for (error, before, after) in izip!(&mut errors, &values, expr.evaluate(&columns, data.rows())) {
+                *error = error.hypot(if (after - before).is_finite() { after - before } else { 0.0 });
+            }
+        }
+        errors.into_iter().zip(data.target()).map(|(error, &y)| error * scale.slope(y)).collect()
     }
 
     fn if_fine(&self, variance: f64, scale: Scale) -> f64 {
@@ -98,6 +107,10 @@ impl Rounding {
         })
     }
 
+    fn errors(self, values: &[f64]) -> Vec<f64> {
+        values.par_iter().with_min_len(ROWS).map(|&value| self.error(value)).collect()
+    }
+
     /// The standard deviation of a value's rounding error.
     fn error(self, value: f64) -> f64 {
         10f64.powf(self.last_place.max(place(value, self.digits))) / 12f64.sqrt()
@@ -107,4 +120,20 @@ impl Rounding {
 /// The power of ten of a value's last digit, if it has that many.
 fn place(value: f64, digits: f64) -> f64 {
     value.abs().log10().floor() + 1.0 - digits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::expr::samples::read;
+
+    #[test]
+    fn a_row_whose_inputs_lose_more_to_rounding_gets_less_weight() {
+        let x = vec![1.234, 2.345, 3.456, 4.567, 567.8];
+        let data = Dataset::new([("x", x)], ("target", vec![1.001; 5])).unwrap();
+        let weighed = Precision::new(&data).weigh(&data, &read("x"), Scale::Absolute { unit: 1.0 });
+        let trust = weighed.trust().unwrap();
+        assert_eq!(trust[0], trust[3]);
+        assert!((60.0..75.0).contains(&(trust[0] / trust[4])), "{trust:?}");
+    }
 }

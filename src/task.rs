@@ -38,4 +38,6 @@ pub struct Outcome {
     pub stop: Stop,
     /// Whether the equations are to be printed as they are, with no refitting.
     pub is_final: bool,
+    /// The rows were weighed by how far this equation magnifies their rounding on this scale.
+    pub weighed_by: Option<(Expr, Scale)>,
 }

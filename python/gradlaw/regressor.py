@@ -60,6 +60,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         self,
         *,
         max_time: float = _DEFAULTS["seconds"],
+        patience: float | None = None,
         random_state: int | np.random.RandomState | None = _DEFAULTS["seed"],
         threads: int = _DEFAULTS["threads"],
         device: str = _DEFAULTS["device"],
@@ -85,6 +86,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         warm_start: bool = False,
     ) -> None:
         self.max_time = max_time
+        self.patience = patience
         self.random_state = random_state
         self.threads = threads
         self.device = device

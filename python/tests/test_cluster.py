@@ -15,7 +15,7 @@ def front(n_jobs):
     rng = np.random.default_rng(0)
     X = rng.uniform(1, 5, (300, 2))
     y = X[:, 0] / (1.7 + X[:, 1]) + rng.normal(0, 0.01, 300)
-    return GradlawRegressor(max_time=3600, n_searches=4, n_jobs=n_jobs).fit(X, y).front_
+    return GradlawRegressor(max_time=3600, patience=1, n_searches=4, n_jobs=n_jobs).fit(X, y).front_
 
 
 @pytest.fixture(scope="module")

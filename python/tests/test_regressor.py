@@ -29,7 +29,7 @@ def command(*arguments):
 
 
 # A small bound on size lets work, and not the clock, end the fits on these tables of noise.
-@parametrize_with_checks([GradlawRegressor(max_time=3600, max_size=5)])
+@parametrize_with_checks([GradlawRegressor(max_time=3600, patience=1, max_size=5)])
 def test_passes_scikit_learns_checks(estimator, check):
     check(estimator)
 

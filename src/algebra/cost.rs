@@ -5,10 +5,16 @@ use std::f64::consts::FRAC_PI_2;
 use rustc_hash::FxHashMap;
 
 use crate::expr::{Expr, Function, Node, Number};
+use crate::stats::to_digits;
 
 // All in nodes, on top of the expression's size, and set by eye on textbook laws.
-const DECIMAL: f64 = 0.6;
 const DIGIT: f64 = 0.02;
+const LONG_DECIMAL: f64 = 1.3;
+/// Of two scalings of a bracket, the one whose constants are short is the law's own. A fitted constant counts
+/// as short if it has so few digits to within this share, which noise seldom brings about.
+const SHORT_DECIMAL: f64 = 0.1;
+const SHORT_DIGITS: usize = 4;
+const SHORT_WITHIN: f64 = 1e-6;
 /// Past a familiar denominator, a fraction such as 13/7 reads worse than any decimal.
 const ODD_FRACTION: f64 = 1.0;
 const FAMILIAR_DENOMINATOR: i64 = 5;
@@ -99,7 +105,9 @@ fn writing(number: Number) -> f64 {
             DIGIT * (above.abs().max(1) as f64 * below as f64).log10() + ODD_FRACTION * f64::from(is_odd_fraction)
         }
         Number::Decimal(value) if !value.is_finite() => f64::INFINITY,
-        Number::Decimal(_) => DECIMAL + DIGIT * number.digits() as f64,
+        Number::Decimal(value) => (1..=SHORT_DIGITS)
+            .find(|&digits| (to_digits(value.0, digits) - value.0).abs() <= SHORT_WITHIN * value.abs())
+            .map_or(LONG_DECIMAL, |digits| SHORT_DECIMAL + DIGIT * digits as f64),
     }
 }
 

@@ -143,6 +143,11 @@ impl Dataset {
         self.select(&(0..self.rows()).filter(|row| rows.binary_search(row).is_err()).collect_vec())
     }
 
+    /// Multiplies the trust in each row by a factor.
+    pub(crate) fn trusting(self, factors: impl Iterator<Item = f64>) -> Self {
+        Self { trust: Some(factors.enumerate().map(|(row, factor)| self.trust_in(row) * factor).collect()), ..self }
+    }
+
     pub(crate) fn with_target(self, target: Vec<f64>) -> Self {
         Self { target, ..self }
     }

@@ -86,12 +86,15 @@ struct Shared {
     node: Node<Expr>,
     hash: u64,
     size: usize,
+    has_decimals: bool,
 }
 
 impl Expr {
     /// Wraps a node that is already in normal form.
     fn wrap(node: Node<Expr>) -> Self {
-        Self(Arc::new(Shared { hash: FxBuildHasher.hash_one(&node), size: layout::size(&node), node }))
+        let has_decimals =
+            matches!(node, Node::Number(Number::Decimal(_))) || node.operands().iter().any(Self::has_decimals);
+        Self(Arc::new(Shared { hash: FxBuildHasher.hash_one(&node), size: layout::size(&node), has_decimals, node }))
     }
 
     pub fn variable(index: usize) -> Self {
@@ -109,6 +112,11 @@ impl Expr {
     /// The operators, constants and variables as written: `x + sin(3*y)` has 6.
     pub fn size(&self) -> usize {
         self.0.size
+    }
+
+    /// Whether any of its numbers is not exact.
+    pub fn has_decimals(&self) -> bool {
+        self.0.has_decimals
     }
 
     pub fn as_number(&self) -> Option<Number> {

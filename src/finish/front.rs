@@ -57,7 +57,7 @@ impl Finisher<'_> {
             .sorted_by_key(Equation::size)
             .collect_vec();
         let run = Run {
-            rows_used: self.data.rows(),
+            rows_used: self.split.table.rows(),
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
             outliers,
             stop,
@@ -72,7 +72,7 @@ impl Finisher<'_> {
     /// `None` if it has no finite value on some row.
     pub(super) fn equation(&self, candidate: &Candidate) -> Option<Equation> {
         let Candidate { expr, constants, .. } = candidate;
-        let ((r2, rmse), quality) = (score(expr, self.data)?, self.quality(candidate));
+        let ((r2, rmse), quality) = (score(expr, self.split.table)?, self.quality(candidate));
         let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
         let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
         Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })

@@ -16,7 +16,7 @@ use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
 use crate::options::MOST_DIGITS;
 use crate::precision::Precision;
-use crate::prudence::{Prudence, description_length, price_of_clutter};
+use crate::prudence::{Prudence, description_length, lawlessness, price_of_clutter};
 use crate::rounding::{Evidence, Fitted, Template, tidy_up};
 use crate::stats::{median, sum_of_squares, to_digits};
 use crate::task::Outcome;
@@ -26,13 +26,25 @@ use crate::{Dataset, Error, Options, Stop};
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
 const FEW_ROWS: usize = 256;
 /// Equations of the search's front that are finished beside its finalists.
-const FRONT: usize = 6;
+const FRONT: usize = 14;
+const FRONT_UNDER_A_LAW: usize = 6;
 /// A form is fitted on all the rows until a step could gain fewer nats than this.
 const FORM_NEGLIGIBLE: f64 = 1e-16;
 const FORM_STEPS: usize = 30;
 
+/// A table, and what the search made of its rows.
+#[derive(Clone, Copy)]
+pub struct Split<'a> {
+    /// With the user's weights, which scores use.
+    pub table: &'a Dataset,
+    /// With the weights that constants are fitted under.
+    pub weighed: &'a Dataset,
+    pub held_out: &'a [usize],
+    pub seen: &'a [usize],
+}
+
 pub struct Finisher<'a> {
-    data: &'a Dataset,
+    split: Split<'a>,
     options: &'a Options,
     allowed: &'a Allowed,
     units: Option<&'a Units>,
@@ -58,27 +70,25 @@ struct Candidate {
 }
 
 impl<'a> Finisher<'a> {
-    /// `rows` are those held out from the search, and those that it saw.
     pub fn new(
-        data: &'a Dataset,
+        split: Split<'a>,
         options: &'a Options,
         allowed: &'a Allowed,
         units: Option<&'a Units>,
-        rows: (&[usize], &[usize]),
         scale: Scale,
         deadline: Deadline<'a>,
     ) -> Self {
-        let (held_out, seen) = rows;
+        let Split { table, weighed: data, held_out, seen } = split;
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
         let input = |(name, &Interval { low, high }): (&String, _)| Input { name: name.clone(), low, high };
         let inputs = data.names().iter().zip(&ranges).map(input).collect();
         Self {
-            data,
+            split,
             options,
             allowed,
             units,
-            held_out: (!held_out.is_empty()).then(|| data.select(held_out)),
+            held_out: (!held_out.is_empty()).then(|| table.select(held_out)),
             least_variance: scale.arithmetic_variance(&sample),
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
             precision: Precision::new(&sample),
@@ -91,60 +101,82 @@ impl<'a> Finisher<'a> {
 
     /// The first finalist and a constant are finished whatever the time; the others if it allows.
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
+        let ranked = self.ranked(self.finished(outcome), outcome.finalists.first());
+        let is_allowed = |Candidate { expr, length, .. }: &Candidate| {
+            expr.size() <= self.allowed.max_size
+                && self.allowed.permits(expr)
+                && (length.is_finite() || expr.size() == 1)
+        };
+        let refine = |best: &Candidate| if outcome.is_final { None } else { self.on_all_rows(best) };
+        self.assemble(ranked.into_iter().filter(is_allowed).collect(), outcome.stop, refine).ok_or(Error::Overflow)
+    }
+
+    /// A constant, the finalists, and some of the front, in that order.
+    fn finished(&self, outcome: &Outcome) -> Vec<Candidate> {
         let (is_exact, is_bounded) = (outcome.stop == Stop::Exact, self.options.max_size.is_some());
         let finalists = &outcome.finalists[..outcome.finalists.len().min(if is_exact { 1 } else { usize::MAX })];
         let is_of_interest = |expr: &&Expr| {
             !finalists.contains(expr) && expr.size() > 1 && !(is_exact && expr.size() > finalists[0].size())
         };
         let others = outcome.front.iter().filter(is_of_interest).collect_vec();
-        // Under a bound on size, any of them may be the best that is left.
-        let others =
-            others.iter().copied().rev().step_by(if is_bounded { 1 } else { others.len().div_ceil(FRONT).max(1) });
+        let most = match (is_bounded, is_exact) {
+            (true, _) => usize::MAX, // any of them may be the best that is left
+            (_, true) => FRONT_UNDER_A_LAW,
+            _ => FRONT,
+        };
+        let others = others.iter().copied().rev().step_by(others.len().div_ceil(most).max(1));
 
-        let outliers = finalists
-            .first()
-            .map(|best| Misfit::of(&self.scale.residuals_of(best, &self.sample), 0, self.least_variance).outliers);
-        let inliers = self.sample.without(outliers.as_deref().unwrap_or_default());
+        let misfit = |best| Misfit::of(&self.scale.residuals_of(best, &self.sample), 0, self.least_variance);
+        let (outliers, variance) =
+            finalists.first().map(misfit).map(|best| (best.outliers, best.variance)).unwrap_or_default();
+        let inliers = self.sample.without(&outliers);
         let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
-        let unseen = self.held_out.as_ref().map(|held_out| held_out.without(outliers.as_deref().unwrap_or_default()));
-        let evidence = |data| Evidence { unseen: unseen.as_ref(), ..self.evidence(data) };
+        let unseen = self.held_out.as_ref().map(|held_out| self.sample.head(held_out.rows()).without(&outliers));
+        let lawlessness = lawlessness(self.unexplained(variance));
+        let evidence = |data| Evidence { unseen: unseen.as_ref(), lawlessness, ..self.evidence(data) };
         let close = evidence(if is_exact { &few } else { &inliers });
         let rough = if is_bounded { close } else { evidence(&few) };
 
         let constant = Expr::from(median(inliers.target().iter().copied()) + f64::MIN_POSITIVE);
-        let jobs = [(&constant, close)]
-            .into_iter()
-            .chain(finalists.iter().map(|expr| (expr, close)))
-            .chain(others.map(|expr| (expr, rough)));
+        let jobs = [&constant].into_iter().chain(finalists).map(|expr| (expr, close));
         let finish = |(index, (expr, evidence))| match index {
             1.. if outcome.is_final => Some((index, self.judged(Expr::clone(expr), Vec::new()))),
-            _ => (index < 2 || self.deadline.reached() != Some(Stop::OutOfTime))
-                .then(|| (index, self.finish(expr, evidence))),
+            2.. if self.deadline.reached() == Some(Stop::OutOfTime) => None,
+            _ => Some((index, self.shortened(&tidy_up(expr, &self.ranges, evidence), evidence))),
         };
-        let mut finished: Vec<_> = jobs.enumerate().par_bridge().filter_map(finish).collect();
+        // The bridge starts the jobs in their order, so a deadline drops the least likely.
+        let finished: Vec<_> =
+            jobs.chain(others.map(|expr| (expr, rough))).enumerate().par_bridge().filter_map(finish).collect();
+        finished.into_iter().sorted_by_key(|&(index, _)| index).map(|(_, candidate)| candidate).collect()
+    }
+
+    /// Likeliest first, with the prices that depend on how close the best come.
+    fn ranked(&self, mut candidates: Vec<Candidate>, favourite: Option<&Expr>) -> Vec<Candidate> {
         let (prudence, rows) = (Prudence::new(&self.sample), self.sample.rows());
-        let least = finished.iter().map(|(_, candidate)| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
-        let unexplained = least * rows as f64 / self.scale.spread(&self.sample);
-        for (_, Candidate { expr, length, .. }) in &mut finished {
-            *length +=
-                prudence.price(expr, rows, unexplained) + price_of_clutter(expr.size() as f64, rows, unexplained);
+        let least = candidates.iter().map(|candidate| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
+        let floor = favourite.map_or(0.0, |favourite| self.precision.floor(favourite, self.scale));
+        let (unexplained, exact_variance) = (self.unexplained(least), self.precision.exact_variance(self.scale));
+        for Candidate { expr, length, misfit, .. } in &mut candidates {
+            *length += misfit.unearned_nats(rows, floor, exact_variance)
+                + prudence.price(expr, rows, unexplained)
+                + prudence.price_of_arcs(expr)
+                + price_of_clutter(expr.size() as f64, rows, unexplained);
         }
-        let ranked = finished.into_iter().sorted_by(|(i, a), (j, b)| a.length.total_cmp(&b.length).then(i.cmp(j)));
-        let is_allowed = |candidate: &Candidate| {
-            candidate.expr.size() <= self.allowed.max_size && self.allowed.permits(&candidate.expr)
-        };
-        let mut candidates = ranked.map(|(_, candidate)| candidate).filter(is_allowed).collect_vec();
-        candidates.retain(|candidate| candidate.length.is_finite() || candidate.expr.size() == 1);
-        self.assemble(candidates, outcome.stop, |best| if outcome.is_final { None } else { self.on_all_rows(best) })
-            .ok_or(Error::Overflow)
+        candidates.sort_by(|a, b| a.length.total_cmp(&b.length));
+        candidates
+    }
+
+    /// The share of the target's variance that residuals of this variance are.
+    fn unexplained(&self, variance: f64) -> f64 {
+        variance * self.sample.rows() as f64 / self.scale.spread(&self.sample)
     }
 
     /// The user's form keeps its shape and, unless the search added constants, all its digits. Every row counts.
     pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
-        let fitted = self.evidence(self.data).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
+        let fitted = self.evidence(self.split.weighed).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
         let Template { values, .. } = &fitted.template;
         let values = match values.len() > names.len() {
-            true => self.evidence(self.data).shorten(&fitted, self.options.max_digits),
+            true => self.evidence(self.split.weighed).shorten(&fitted, self.options.max_digits),
             false => values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect(),
         };
         let mut candidate = self.candidate(&fitted, &values);
@@ -160,11 +192,6 @@ impl<'a> Finisher<'a> {
         candidate.misfit.variance = sum_of_squares(&candidate.residuals) / self.sample.rows() as f64;
         let is_exact = self.quality(&candidate) == Quality::Exact;
         self.assemble(vec![candidate], if is_exact { Stop::Exact } else { stop }, |_| None).ok_or(Error::UndefinedForm)
-    }
-
-    fn finish(&self, expr: &Expr, evidence: Evidence) -> Candidate {
-        let fitted = tidy_up(expr, &self.ranges, evidence);
-        self.shortened(&fitted, evidence)
     }
 
     /// With its constants rounded, and numbered in the order in which they are printed.
@@ -198,18 +225,17 @@ impl<'a> Finisher<'a> {
     fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
         let residuals = self.scale.residuals_of(&expr, &self.sample);
         let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
-        let unearned = self.precision.unearned_nats(&expr, self.scale, misfit.variance, self.sample.rows());
-        Candidate { length: misfit.nats + unearned + description_length(&expr), expr, constants, residuals, misfit }
+        Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
     }
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
     fn on_all_rows(&self, best: &Candidate) -> Option<(Equation, usize)> {
-        if self.sample.rows() == self.data.rows() {
+        if self.sample.rows() == self.split.weighed.rows() {
             return None;
         }
-        let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.data), 0, self.least_variance);
-        let inliers = (!misfit.outliers.is_empty()).then(|| self.data.without(&misfit.outliers));
-        let evidence = self.evidence(inliers.as_ref().unwrap_or(self.data));
+        let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.split.weighed), 0, self.least_variance);
+        let inliers = (!misfit.outliers.is_empty()).then(|| self.split.weighed.without(&misfit.outliers));
+        let evidence = self.evidence(inliers.as_ref().unwrap_or(self.split.weighed));
         let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
             self.equation(best)
         } else {
@@ -220,13 +246,7 @@ impl<'a> Finisher<'a> {
     }
 
     fn evidence<'b>(&'b self, data: &'b Dataset) -> Evidence<'b> {
-        Evidence {
-            data,
-            unseen: None,
-            scale: self.scale,
-            least_variance: self.least_variance,
-            allowed: self.allowed,
-            deadline: self.deadline,
-        }
+        let Self { scale, least_variance, allowed, deadline, .. } = *self;
+        Evidence { data, unseen: None, scale, least_variance, lawlessness: 0.0, allowed, deadline }
     }
 }

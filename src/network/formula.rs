@@ -109,7 +109,8 @@ impl LeastSquares for Formula<'_> {
 
 impl<'a> Formula<'a> {
     fn new(template: &Expr, data: &'a Dataset, scale: Scale) -> Self {
-        Self { tape: Tape::of(template), data, scale, goal: data.target().iter().map(|&y| scale.apply(y)).collect() }
+        let goal = data.target().par_iter().with_min_len(CHUNK).map(|&y| scale.apply(y)).collect();
+        Self { tape: Tape::of(template), data, scale, goal }
     }
 
     /// The rows of the Jacobian, then the residuals.

@@ -22,6 +22,11 @@ pub struct Options {
     #[arg(long, value_name = "S", default_value_t = Self::default().seconds, allow_negative_numbers = true)]
     pub seconds: f64,
 
+    /// How many times the usual work may pass without progress before the search ends. The default is 1 up to
+    /// 30 seconds, and rises with longer limits: 4 at 60 seconds, and at most 16.
+    #[arg(long, value_name = "TIMES", allow_negative_numbers = true)]
+    pub patience: Option<f64>,
+
     /// The seed of every random choice.
     #[arg(long, value_name = "N", default_value_t = Self::default().seed)]
     pub seed: u64,
@@ -101,6 +106,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             seconds: 30.0,
+            patience: None,
             seed: 0,
             threads: 0,
             device: DeviceChoice::Auto,
@@ -122,10 +128,16 @@ impl Options {
         Allowed::new(self.functions.as_deref(), self.max_size)
     }
 
+    /// Whoever allows more time than usual wants a harder search.
+    pub(crate) fn patience(&self) -> f64 {
+        self.patience.unwrap_or((self.seconds / Self::default().seconds).clamp(1.0, 4.0).powi(2))
+    }
+
     /// Refuses values that are out of range or contradict each other. Every fit does this first.
     pub fn check(&self) -> Result<(), Error> {
         let layered = &self.layered;
         within("seconds", self.seconds, f64::MIN_POSITIVE..=1e9, "above 0 and at most 1e9")?;
+        within("patience", self.patience(), f64::MIN_POSITIVE..=1e9, "above 0 and at most 1e9")?;
         within("threads", self.threads, ..=1024, "at most 1024")?;
         within("max-digits", self.max_digits, ..=MOST_DIGITS, "from 0 to 12")?;
         within("max-size", self.max_size.unwrap_or(1), 1.., "at least 1")?;

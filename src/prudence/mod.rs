@@ -6,12 +6,13 @@
 mod fragility;
 mod length;
 
+use std::f64::consts::PI;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
 use fragility::fragility;
-pub use length::{description_length, price_of_clutter, price_of_waves};
+pub use length::{description_length, price_of_clutter, price_of_functions};
 
 use crate::chance::Chance;
 use crate::data::Dataset;
@@ -37,6 +38,8 @@ const WILD_EDGE: f64 = 8.0;
 const PLAIN_TERM: f64 = 6.0;
 /// And on a constant term, which most such formulas have.
 const INTERCEPT: f64 = 3.0;
+/// For a wave that stands in for a mere bend.
+const ARC: f64 = 4.0;
 const PROBES: usize = 2048;
 /// How far outside its range a column is probed, in mean gaps between rows.
 const REACH: f64 = 6.0;
@@ -85,6 +88,16 @@ impl Prudence {
         let wildness = if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 };
         let lawless = lawlessness(unexplained);
         choice + wildness + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
+    }
+
+    /// For waves whose frequency was fitted, although the table holds less than half a turn of them.
+    pub fn price_of_arcs(&self, expr: &Expr) -> f64 {
+        let is_arc = |part: &&Expr| {
+            let Node::Call(Function::Sin | Function::Cos, [angle]) = part.node() else { return false };
+            let (low, high) = range(&angle.evaluate(&self.between, PROBES));
+            high - low < PI && angle.has_decimals()
+        };
+        ARC * expr.parts().filter(is_arc).count() as f64
     }
 
     fn price_without_law(&self, expr: &Expr) -> f64 {
@@ -151,6 +164,12 @@ mod tests {
     fn a_pole_between_rows_is_wild_however_thin() {
         let is_wild = |text| prudence().is_wild(&read(text));
         assert_eq!(["x + 1e-9/(x - 3.5)", "x + 1e-9*tan(x)", "x + 1/(x + 3.5)"].map(is_wild), [true, true, false]);
+    }
+
+    #[test]
+    fn a_fitted_frequency_needs_half_a_turn() {
+        let price = |text| prudence().price_of_arcs(&read(text));
+        assert_eq!(["cos(0.07*x)", "cos(0.7*x)", "cos(x/16)"].map(price), [ARC, 0.0, 0.0]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
 use super::template::Template;
-use super::tidy_values::{Role, TidyValue, tidy_values, untidy_price};
+use super::tidy_values::{Role, TidyValue, short_decimal_price, tidy_values, untidy_price};
 use crate::allowed::Allowed;
 use crate::data::Dataset;
 use crate::expr::Expr;
@@ -29,6 +29,8 @@ const LARGEST_LOSS: f64 = 8.0;
 const COEFFICIENT_DIGIT: f64 = 0.5;
 /// A single digit is rarely worth its error.
 const SECOND_DIGIT: f64 = 0.05;
+/// The relative error of a term in `f64`. Where large terms cancel, it leaves more than the target's size suggests.
+const LAST_BITS: f64 = 1e-15;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;
 
@@ -41,6 +43,8 @@ pub struct Evidence<'a> {
     pub scale: Scale,
     /// Differences under this variance are rounding error.
     pub least_variance: f64,
+    /// From zero where the data may follow an exact law, to one where it hardly does.
+    pub lawlessness: f64,
     pub allowed: &'a Allowed,
     /// Past it, constants are left as they are.
     pub deadline: Deadline<'a>,
@@ -83,10 +87,10 @@ impl Fitted {
     }
 
     /// The exact values of a constant that would shorten the description.
-    fn offers(&self, index: usize) -> impl Iterator<Item = Offer> {
+    fn offers(&self, index: usize, lawlessness: f64) -> impl Iterator<Item = Offer> {
         let (value, role) = (self.template.values[index], self.template.roles[index]);
         let untidy = untidy_price(value, self.standard_error(index), role);
-        self.quadratic.iter().flat_map(move |_| tidy_values(value, role)).filter_map(move |tidy| {
+        self.quadratic.iter().flat_map(move |_| tidy_values(value, role, lawlessness)).filter_map(move |tidy| {
             let (saving, lost) = (untidy - tidy.price, self.price(index, tidy.value));
             let allowance = saving.min(LARGEST_LOSS);
             (lost < allowance).then_some(Offer { index, tidy, allowance, gain: saving - lost })
@@ -96,12 +100,20 @@ impl Fitted {
 
 impl<'a> Evidence<'a> {
     pub fn of(data: &'a Dataset, scale: Scale, allowed: &'a Allowed, deadline: Deadline<'a>) -> Self {
-        Self { data, unseen: None, scale, least_variance: scale.arithmetic_variance(data), allowed, deadline }
+        Self {
+            data,
+            unseen: None,
+            scale,
+            least_variance: scale.arithmetic_variance(data),
+            lawlessness: 0.0,
+            allowed,
+            deadline,
+        }
     }
 
     pub fn is_exact(&self, fitted: &Fitted) -> bool {
-        fitted.variance
-            <= Precision::new(self.data).exact_variance_of(&fitted.expr(), self.scale).max(self.least_variance)
+        let exact_variance = Precision::new(self.data).exact_variance_of(&fitted.expr(), self.scale);
+        fitted.loss / self.spare_rows(&fitted.template) <= exact_variance.max(self.least_variance)
     }
 
     pub fn fit(&self, expr: &Expr) -> Fitted {
@@ -114,23 +126,30 @@ impl<'a> Evidence<'a> {
 
     /// Ends after `steps`, or when a step could gain fewer than `negligible` nats.
     pub fn fit_template(&self, mut template: Template, steps: usize, negligible: f64) -> Fitted {
-        let spare_rows = self.data.rows().saturating_sub(template.values.len()).max(1) as f64;
+        let spare_rows = self.spare_rows(&template);
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
         let is_done = |loss: f64, gain: f64| {
             gain < 2.0 * negligible * variance(loss) || self.deadline.reached() == Some(Stop::OutOfTime)
         };
         let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, is_done);
+        let leverage: f64 = fit
+            .constants
+            .iter()
+            .zip(&fit.curvature.diagonal())
+            .map(|(value, curvature)| value * value * curvature)
+            .sum();
+        let variance = variance(fit.loss).max(LAST_BITS * LAST_BITS * leverage / spare_rows);
         let is_usable = fit.loss.is_finite() && !fit.constants.is_empty();
         let quadratic = is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants)).flatten();
         template.values = fit.constants;
-        Fitted { template, quadratic, loss: fit.loss, variance: variance(fit.loss) }
+        Fitted { template, quadratic, loss: fit.loss, variance }
     }
 
     /// Makes constants exact one by one, the likeliest first.
     pub fn make_exact(&self, mut fitted: Fitted) -> Fitted {
         let (mut open, mut refused) = ((0..fitted.template.values.len()).collect_vec(), Vec::new());
         while refused.len() < MOST_REFUSALS && self.deadline.reached() != Some(Stop::OutOfTime) {
-            let offers = open.iter().flat_map(|&index| fitted.offers(index));
+            let offers = open.iter().flat_map(|&index| fitted.offers(index, self.lawlessness));
             let offers = offers.filter(|offer| {
                 self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone()))
             });
@@ -156,19 +175,20 @@ impl<'a> Evidence<'a> {
         let precision = |index: usize| OrderedFloat(values[index].abs() / original.standard_error(index));
         let mut fitted = original.clone();
         for index in (0..values.len()).sorted_by_key(|&index| (roles[index] != Role::Exponent, precision(index))) {
+            // Where many more digits are known, a short decimal is seldom that close by chance.
+            let untidy = untidy_price(values[index], original.standard_error(index), roles[index]);
+            let saving = |digits| (untidy - short_decimal_price(digits)).clamp(0.0, LARGEST_LOSS);
             let length = |&(value, digits): &(f64, usize)| {
-                OrderedFloat(fitted.price(index, value) + price_of_digits(digits, roles[index]))
+                OrderedFloat(fitted.price(index, value) + price_of_digits(digits, roles[index]) - saving(digits))
+            };
+            let holds = |(value, digits): (f64, usize)| {
+                let trial = self.pinned(&fitted, index, value, &value.into());
+                let allowance = (fitted.price(index, value) + 1.0).max(saving(digits));
+                (digits == max_digits || fitted.nats(trial.loss - fitted.loss) < allowance).then_some(trial)
             };
             let choices = (max_digits.min(1)..=max_digits)
                 .map(|digits| (to_digits(fitted.template.values[index], digits), digits));
-            let trials = choices.sorted_by_key(length).map(|(value, digits)| {
-                let trial = self.pinned(&fitted, index, value, &value.into());
-                (
-                    digits == max_digits || fitted.nats(trial.loss - fitted.loss) < fitted.price(index, value) + 1.0,
-                    trial,
-                )
-            });
-            fitted = trials.into_iter().find(|(holds, _)| *holds).expect("the longest choice always holds").1;
+            fitted = choices.sorted_by_key(length).find_map(holds).expect("the longest choice always holds");
         }
         let longest = || values.iter().map(|&value| to_digits(value, max_digits)).collect();
         if self.holds_on_unseen(original, &fitted) { fitted.template.values } else { longest() }
@@ -198,6 +218,10 @@ impl<'a> Evidence<'a> {
             let variance = fitted.variance.max(before / unseen.rows() as f64);
             !before.is_finite() || (after - before) / (2.0 * variance) < LARGEST_LOSS
         })
+    }
+
+    fn spare_rows(&self, template: &Template) -> f64 {
+        self.data.rows().saturating_sub(template.values.len()).max(1) as f64
     }
 
     fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {

@@ -43,8 +43,16 @@ pub fn untidy_price(value: f64, error: f64, role: Role) -> f64 {
     (range / (error * TAU.sqrt())).max(1.0).ln()
 }
 
+/// The price of a coefficient that is a decimal of just so many digits.
+pub fn short_decimal_price(digits: usize) -> f64 {
+    SHORT_DECIMAL + LN_10 * digits as f64
+}
+
 /// Zero, and the fractions near `value`, for a coefficient also times powers of π and under a root.
-pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
+///
+/// Without a law, columns have no units in common, and a coefficient of one is no likelier than another.
+pub fn tidy_values(value: f64, role: Role, lawlessness: f64) -> Vec<TidyValue> {
+    let unwritten = UNWRITTEN + lawlessness * (COEFFICIENT - UNWRITTEN);
     let mut found = vec![TidyValue { expr: 0.into(), value: 0.0, price: ZERO }];
     let (base_price, most_pis, most_degree) =
         if role == Role::Exponent { (EXPONENT, 0, 1) } else { (COEFFICIENT, 4, 2) };
@@ -56,11 +64,11 @@ pub fn tidy_values(value: f64, role: Role) -> Vec<TidyValue> {
                 + PER_PI * f64::from(pis.abs())
                 + SQUARE_ROOT * f64::from(degree - 1);
             let price =
-                if (role, above, below, pis, degree) == (Role::Coefficient, 1, 1, 0, 1) { UNWRITTEN } else { price };
+                if (role, above, below, pis, degree) == (Role::Coefficient, 1, 1, 0, 1) { unwritten } else { price };
             // 2.4 is better left a decimal than written 12/5.
             let is_decimal = below > 1
                 && (pis, degree) == (0, 1)
-                && size_price(above, below) + COEFFICIENT > SHORT_DECIMAL + LN_10 * fraction.digits() as f64;
+                && size_price(above, below) + COEFFICIENT > short_decimal_price(fraction.digits());
             let is_needless_root = degree == 2 && pis % 2 == 0 && fraction.pow(Number::HALF).is_some();
             if price < HIGHEST_PRICE && !is_decimal && !is_needless_root {
                 let magnitude = (Expr::pi().pow(i64::from(pis)) * fraction).pow(Number::fraction(1, degree.into()));
@@ -103,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_one_is_cheap_only_where_it_goes_unwritten() {
-        let price = |role| tidy_values(-1.01, role).iter().find(|tidy| tidy.value == -1.0).unwrap().price;
+        let price = |role| tidy_values(-1.01, role, 0.0).iter().find(|tidy| tidy.value == -1.0).unwrap().price;
         assert_eq!([Role::Coefficient, Role::Addend].map(price), [UNWRITTEN, COEFFICIENT]);
     }
 }

@@ -19,9 +19,7 @@ impl Palette<'_> {
     pub fn additive_seeds(&mut self, best: &Net, data: &Dataset, scale: Scale) -> Vec<Net> {
         let data = data.head(ROWS);
         let rows = Rows::new(&data, scale);
-        let weights = (0..data.rows()).map(|row| data.trust_in(row)).collect_vec();
-        let goal = data.target().iter().zip(&weights).map(|(y, weight)| y * weight).collect();
-        let regression = Regression { goal, sides: vec![weights] };
+        let regression = Regression::weighted(data.target(), (0..data.rows()).map(|row| data.trust_in(row)).collect());
 
         let columns = self.sample.informative.iter().map(|&column| Term::column(column));
         let linear = [Term::constant(1.0)].into_iter().chain(columns).collect_vec();

@@ -84,14 +84,17 @@ impl Palette<'_> {
         Some(self.sized(root))
     }
 
-    /// One of the block's sums, or one term of that.
+    /// One of the block's sums, one term of that, or the ratio of two: `x + y` is a function of `y/x`.
     fn part_of(&mut self, block: &Block) -> Option<Term> {
         let terms = &self.chance.pick(&block.all_blocks()).terms;
-        let varying = terms.iter().filter(|term| !term.is_constant());
         if terms.len() > 1 && self.chance.happens(SOMETIMES) {
-            Some(terms.iter().cloned().sum())
-        } else {
-            self.chance.any(varying).cloned()
+            return Some(terms.iter().cloned().sum());
+        }
+        match self.chance.some(terms.iter().filter(|term| !term.is_constant()), 2)[..] {
+            [above, below] if self.chance.happens(EVEN) => {
+                Net::from(above.clone() * below.clone().pow(-1.0)).tidy(&self.sample.is_signed).terms.pop()
+            }
+            ref varying => varying.first().map(|&term| term.clone()),
         }
     }
 

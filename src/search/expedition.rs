@@ -26,6 +26,8 @@ use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
 
 /// Steps of training at a time. Only follow-ups get more.
 const STEPS: usize = 6;
+/// Sweeps of the best net that an expedition inherits.
+const SWEEPS: usize = 16;
 const SPARE_ROWS: usize = 512;
 /// Rows of the seeds' linear problems.
 const SEED_ROWS: usize = 128;
@@ -46,6 +48,11 @@ const MOST_ROUNDS: usize = 60;
 const OVERHEAD_ROWS: usize = 64;
 const OVERHEAD_WIDTH: usize = 1200;
 const ROUNDS_PER_DICTIONARY: usize = 4;
+/// Beside its leaders, an expedition reports this many nets at each of these prices of cost.
+const REPORTED: usize = 5;
+const REPORT_PRICES: [f64; 2] = [0.05, 0.3];
+/// And this many that a teacher cannot tell apart, since the data may.
+const TIES: usize = 16;
 
 #[derive(Default)]
 pub struct Findings {
@@ -96,9 +103,6 @@ impl<'a> Expedition<'a> {
         let is_over = |this: &Self| this.is_solved() || this.setting.deadline.reached().is_some() || is_cancelled();
         let power_law = PowerLaw::of(&self.spare, &self.palette.columns, self.setting.sample);
         self.train_starters(power_law.as_ref());
-        if let Some(PowerLaw { pure, .. }) = power_law.as_ref().filter(|_| self.plan.trusts_pure_powers) {
-            self.palette.keep_columns(|column| !pure.uses(column));
-        }
         for (recipe, power_law) in self.plan.recipes.iter().cartesian_product(&power_law) {
             if is_over(&self) {
                 break;
@@ -133,9 +137,12 @@ impl<'a> Expedition<'a> {
     }
 
     fn train_starters(&mut self, power_law: Option<&PowerLaw>) {
-        let line = self.palette.columns.iter().map(|&column| Term::column(column) * 0.01).chain([1.0.into()]);
         let mut starters = vec![Term::constant(1.0).into()];
         starters.extend(power_law.map(|law| Net::from(law.product.clone())));
+        for (best, law) in self.plan.inherited.first().zip(power_law).into_iter().cycle().take(SWEEPS) {
+            starters.extend(self.palette.sweep(best, law));
+        }
+        let line = self.palette.columns.iter().map(|&column| Term::column(column) * 0.01).chain([1.0.into()]);
         self.pool.follow(self.plan.inherited.drain(..).chain([Net::sum(line)]), f64::INFINITY);
         self.train(starters);
         self.train(Vec::new());
@@ -172,8 +179,8 @@ impl<'a> Expedition<'a> {
     fn sow_again(&mut self, power_law: &PowerLaw) -> Vec<Net> {
         let recipe = if self.palette.chance.happens(OFTEN) { Recipe::Learned } else { Recipe::Random };
         let mut seeds = [Recipe::Product, recipe].map(|recipe| self.sow(recipe, power_law)).concat();
-        let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net).filter(|net| net.depth() > 1);
-        let known = self.palette.chance.any(leaders);
+        let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net);
+        let known = self.palette.chance.any(leaders.filter(|net| net.all_terms().len() > 1));
         seeds.extend(known.into_iter().flat_map(|known| self.palette.sweep(known, power_law)));
         seeds
     }
@@ -240,7 +247,8 @@ impl<'a> Expedition<'a> {
         let runners_up = if self.is_solved() {
             Vec::new()
         } else {
-            [0.05, 0.3].into_iter().flat_map(|price| self.pool.best(price, 5)).collect()
+            let best = REPORT_PRICES.into_iter().flat_map(|price| self.pool.best(price, REPORTED));
+            best.chain(self.pool.cheapest(self.exact_loss, TIES)).collect()
         };
         let is_of_interest = |entry: &&Entry| entry.cost <= self.plan.longest || entry.loss <= self.exact_loss;
         let nets = leaders

@@ -44,10 +44,12 @@ use stopping::Patience;
 use crate::algebra::preview;
 use crate::allowed::Allowed;
 use crate::chance::{Chance, OFTEN};
+use crate::expr::Expr;
 use crate::in_order::{Needless, until_success};
 use crate::monitor::{Deadline, Stop};
 use crate::network::Hardware;
 use crate::network::sparse::Net;
+use crate::precision::Precision;
 use crate::prudence::{Prudence, lawlessness};
 use crate::residuals::{self, Residuals};
 use crate::task::{Outcome, Task};
@@ -91,7 +93,22 @@ impl Setting<'_> {
     }
 }
 
+/// Where the only noise is the rounding of the inputs, it is far larger on some rows than on others, and a
+/// look-alike that fits those rows beats the law. So the search then starts again, with the rows weighed.
 pub fn search(task: &Task) -> Outcome {
+    let (first, rounded) = search_until(task, |judge| judge.within_rounding());
+    let Some(expr) = rounded.filter(|_| task.deadline.reached().is_none()) else { return first };
+    let weighed_by = Some((expr.clone(), first.scale));
+    if first.stop == Stop::Exact {
+        return Outcome { weighed_by, ..first };
+    }
+    let data = Precision::new(&task.data).weigh(&task.data, &expr, first.scale);
+    let guesses = [task.guesses.clone(), first.finalists, first.front].concat();
+    Outcome { weighed_by, ..search_until(&Task { data, guesses, ..*task }, |_| None).0 }
+}
+
+/// Ends early if `find` gives an equation after a wave that is not exact, and returns what it gives at the end.
+fn search_until(task: &Task, find: fn(&Judge) -> Option<Expr>) -> (Outcome, Option<Expr>) {
     let sample = Sample::new(task.data.clone());
     let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect_vec();
     let max_depth = guesses.iter().map(Net::depth).fold(MAX_DEPTH, usize::max);
@@ -99,8 +116,9 @@ pub fn search(task: &Task) -> Outcome {
         Setting { sample: &sample, allowed: task.allowed, max_depth, hardware: task.hardware, deadline: task.deadline };
     let prudence = Prudence::new(&task.data);
     let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting }, &prudence);
-    let mut search = Search { setting, seed: task.options.seed, guesses, judge, patience: Patience::default() };
-    let stop = search.run();
+    let patience = Patience::new(task.options.patience());
+    let mut search = Search { setting, seed: task.options.seed, guesses, judge, patience };
+    let (stop, found) = (search.run(|judge| !judge.is_exact() && find(judge).is_some()), find(&search.judge));
     let Judge { finalists, front, scale, .. } = search.judge;
     let extract =
         |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
@@ -108,7 +126,8 @@ pub fn search(task: &Task) -> Outcome {
     let unused =
         task.guesses.iter().filter(|guess| sample.net_of(guess).and_then(|net| setting.admissible(net)).is_none());
     let (finalists, front) = (extract(finalists).into_iter().chain(unused.cloned()).collect_vec(), extract(front));
-    Outcome { finalists, front, scale: scale.times(sample.target_unit), stop, is_final: false }
+    let scale = scale.times(sample.target_unit);
+    (Outcome { finalists, front, scale, stop, is_final: false, weighed_by: None }, found)
 }
 
 struct Search<'a> {
@@ -120,7 +139,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn run(&mut self) -> Stop {
+    fn run(&mut self, is_over: impl Fn(&Judge) -> bool) -> Stop {
         let (Setting { sample, deadline, hardware, .. }, start) = (self.setting, Instant::now());
         self.judge.review(self.guesses.clone());
         if self.judge.is_exact() {
@@ -153,7 +172,9 @@ impl Search<'_> {
                 }
             }
             let cut_short = deadline.reached().map(|stop| if self.judge.is_exact() { Stop::Exact } else { stop });
-            if let Some(stop) = cut_short.or(self.patience.verdict(&self.judge)) {
+            if let Some(stop) =
+                cut_short.or(self.patience.verdict(&self.judge)).or(is_over(&self.judge).then_some(Stop::Stalled))
+            {
                 return stop;
             }
             wave += 1;

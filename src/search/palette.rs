@@ -28,14 +28,6 @@ impl<'a> Palette<'a> {
         palette
     }
 
-    /// Narrows the palette, unless that would leave nothing.
-    pub fn keep_columns(&mut self, keep: impl Fn(usize) -> bool) {
-        let kept = self.columns.iter().copied().filter(|&column| keep(column)).collect_vec();
-        if (1..self.columns.len()).contains(&kept.len()) {
-            (self.monomials, self.columns) = (self.simplest_monomials(&kept, MONOMIALS, true), kept);
-        }
-    }
-
     /// Products of whole powers in the table's own units, simplest first, with ties in random order.
     pub fn simplest_monomials(&mut self, columns: &[usize], count: usize, may_divide: bool) -> Vec<Term> {
         // In tenths: a column costs 10, each further power of it 6, and dividing by it 3.

@@ -35,8 +35,6 @@ pub struct Plan<'a> {
     pub rows: usize,
     /// What losses are multiplied by. Under heavy noise, even the best net lowers the loss only a little.
     pub contrast: f64,
-    /// Whether columns that seem to be mere factors of the law are kept out of all that is added to a net.
-    pub trusts_pure_powers: bool,
     pub recipes: &'a [Recipe],
     /// Rounds of breeding go on until this much work is done, so that expeditions take equally long.
     pub budget: usize,
@@ -92,7 +90,6 @@ impl Briefing<'_> {
             is_noisy,
             rows: if is_noisy && teacher.is_none() { NOISY_ROWS } else { ROWS },
             contrast: if teacher.is_some() { 1.0 } else { contrast(judge.unexplained) },
-            trusts_pure_powers: !number.is_multiple_of(3),
             recipes,
             budget,
             cap: (CAPS[number.saturating_sub(1) % CAPS.len()] * usual).min(detour).min(*goal_cost),

@@ -151,6 +151,14 @@ impl Pool {
             .collect()
     }
 
+    /// The `count` cheapest nets of at most this loss.
+    pub fn cheapest(&self, loss: f64, count: usize) -> impl Iterator<Item = &Entry> {
+        self.entries
+            .iter()
+            .filter(move |entry| entry.loss <= loss)
+            .k_smallest_by(count, |a, b| a.cost.total_cmp(&b.cost))
+    }
+
     /// The `count` best distinct functions at this price of cost.
     pub fn best(&self, price: f64, count: usize) -> Vec<&Entry> {
         let ranked =

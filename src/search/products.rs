@@ -33,14 +33,12 @@ impl Palette<'_> {
         let dictionary = Dictionary::new(atoms, ground.rows).logarithms();
 
         let (target, typical) = (ground.data.target(), typical_size(ground.data.target()));
+        let logs = target.iter().map(|y| (y.abs() + f64::MIN_POSITIVE).ln()).collect_vec();
         let mut weighting = || {
             // Where the target is small, its logarithm is mostly noise.
             let floor = typical * self.chance.magnitude(1e-3, 1.0);
-            let weights =
-                target.iter().map(|y| self.chance.magnitude(0.3, 1.0) * y.abs() / (y.abs() + floor)).collect_vec();
-            let goal =
-                target.iter().zip(&weights).map(|(y, weight)| weight * (y.abs() + f64::MIN_POSITIVE).ln()).collect();
-            Regression { goal, sides: vec![weights] }
+            let weight = |y: &f64| self.chance.magnitude(0.3, 1.0) * y.abs() / (y.abs() + floor);
+            Regression::weighted(&logs, target.iter().map(weight).collect())
         };
         let regressions = (0..WEIGHTINGS).map(|_| weighting()).collect_vec();
         let pursuits = dictionary.pursue(&regressions.iter().collect_vec(), forced + PICKS, forced, ground.rows);

@@ -2,6 +2,7 @@
 
 use super::palette::Palette;
 use super::power_law::PowerLaw;
+use crate::chance::{EVEN, SOMETIMES};
 use crate::network::sparse::Activation::*;
 use crate::network::sparse::{Exponent, Net, Term};
 
@@ -44,10 +45,18 @@ const SHAPES: &[Shape] = &[
     (0.0, 0.5, |u| u.clone().apply(Expm1) * u.pow(-1.0)),
 ];
 
+/// How often a shape's logarithm is taken. A target may be a logarithm, whose law is a sum of those of its factors.
+const LOGARITHMS: f64 = 0.08;
+/// Where a constant term starts, against a typical target of one.
+const SMALL_BASELINE: f64 = 0.01;
+
 impl Palette<'_> {
     /// A random function of `u`.
     pub fn shape(&mut self, u: Term) -> Term {
         let &(above, below, shape) = self.chance.weighted(SHAPES, |(above, below, _)| above + below);
+        if self.chance.happens(LOGARITHMS) {
+            return shape(u).apply(Log);
+        }
         shape(u).pow(if self.chance.happens(above / (above + below)) { 1.0 } else { -1.0 })
     }
 
@@ -59,8 +68,25 @@ impl Palette<'_> {
         };
         let u = root.with_weight(self.chance.magnitude(0.4, 2.0)).pow(self.chance.pick(&[1.0, 1.0, 0.5]));
         let forms = SHAPES.iter().flat_map(|&(above, below, shape)| [(above, 1.0, shape), (below, -1.0, shape)]);
-        let factors =
-            forms.filter(|&(weight, ..)| weight > 0.0).map(|(_, exponent, shape)| shape(u.clone()).pow(exponent));
-        factors.map(|factor| Net::from(power_law.product.clone() * factor)).collect()
+        let is_trained = self.chance.happens(SOMETIMES);
+        let factors = forms
+            .filter(|&(weight, ..)| weight > 0.0)
+            .map(|(_, value, shape)| levelled(shape, &u).raised(Exponent { value, is_trained }));
+        let has_baseline = known.terms.iter().any(Term::is_constant) && self.chance.happens(EVEN);
+        let baseline = has_baseline.then(|| Term::constant(SMALL_BASELINE));
+        factors
+            .map(|factor| Net::sum([power_law.product.clone() * factor].into_iter().chain(baseline.clone())))
+            .collect()
     }
+}
+
+/// The shape of `u` over the power that it resembles at a typical row, where every column is one. A fitted
+/// product of powers still fits when it is multiplied by that.
+fn levelled(shape: fn(Term) -> Term, u: &Term) -> Term {
+    const STEP: f64 = 1.2;
+    let curve = Net::from(shape(Term::column(0) * u.weight)).extract(&[1.0], &[false]);
+    let values = curve.evaluate(&[[1.0 / STEP, 1.0, STEP]], 3);
+    let slope = (values[2] / values[0]).ln() / (2.0 * STEP.ln());
+    let tangent = u.monomial().with_weight(1.0).raised(Exponent::trained(-slope)) * values[1].recip();
+    if slope.is_finite() { shape(u.clone()) * tangent } else { shape(u.clone()) }
 }

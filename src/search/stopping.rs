@@ -3,6 +3,7 @@
 use super::judge::Judge;
 use super::pool::MAX_COST;
 use crate::monitor::Stop;
+use crate::prudence::lawlessness;
 
 /// An exact net within this multiple of the usual cost is taken to be the law. Where the target has
 /// few digits, a short series can be exact too, and the second applies.
@@ -17,6 +18,8 @@ const PROGRESS: f64 = 3.0;
 const PATIENCE_WHEN_EXACT: f64 = 3e6;
 const PATIENCE_AT_NOISE_FLOOR: (f64, f64, f64) = (30e6, 3e6, 100e6);
 const PATIENCE_WITH_STRUCTURE: f64 = 400e6;
+/// The times as much patience at the noise floor where no net has a clear lead.
+const UNDECIDED: f64 = 4.0;
 /// A table of fewer rows supports fewer equations, and gets less patience.
 const FEW_ROWS: f64 = 50.0;
 
@@ -31,22 +34,22 @@ pub fn short_enough(judge: &Judge) -> f64 {
 }
 
 pub struct Patience {
-    /// The work since the last progress.
+    /// How many times the usual work may pass without progress.
+    factor: f64,
+    /// The work since the last progress, over that factor.
     idle_work: f64,
     /// Only an exact net of at most this cost is news.
     pub goal_cost: f64,
 }
 
-impl Default for Patience {
-    fn default() -> Self {
-        Self { idle_work: 0.0, goal_cost: MAX_COST }
-    }
-}
-
 impl Patience {
+    pub fn new(factor: f64) -> Self {
+        Self { factor, idle_work: 0.0, goal_cost: MAX_COST }
+    }
+
     /// Records a wave that took `work` and shortened the best description by `gain` nats.
     pub fn record(&mut self, work: usize, gain: f64) {
-        self.idle_work = if gain > PROGRESS { 0.0 } else { self.idle_work + work as f64 };
+        self.idle_work = if gain > PROGRESS { 0.0 } else { self.idle_work + work as f64 / self.factor };
     }
 
     /// A net that is exact on an expedition's few rows, but not on all, must not end every later one.
@@ -64,7 +67,8 @@ impl Patience {
         }
         let (usual, least, most) = PATIENCE_AT_NOISE_FLOOR;
         let patience = if judge.is_at_noise_floor {
-            (usual * excess * excess).clamp(least, most)
+            let doubt = if judge.is_undecided() && lawlessness(judge.unexplained) < 1.0 { UNDECIDED } else { 1.0 };
+            (usual * excess * excess * doubt).clamp(least, most)
         } else {
             PATIENCE_WITH_STRUCTURE
         };

@@ -19,6 +19,7 @@ const MOST_NETS: usize = 30;
 /// Monomials and shapes, each taken alone or times the best net.
 const MONOMIALS: usize = 30;
 const SHAPES: usize = 30;
+const TILTS: usize = 80;
 const PICKS: usize = 24;
 /// The chi-square that a part must explain to stay in the blend.
 const LEAST_GAIN: f64 = 5.0;
@@ -42,14 +43,14 @@ impl Teacher {
         atoms.extend(
             corrections.into_iter().map(|atom| if palette.chance.happens(EVEN) { atom * best.clone() } else { atom }),
         );
+        atoms.extend(tilts(&nets[0], palette));
         atoms.extend([Term::constant(1.0), best.clone().pow(2.0), best.pow(3.0)]);
         let rows = Rows::new(data, scale);
         let dictionary = Dictionary::new(atoms, &rows);
 
         let weights =
             predicted.iter().enumerate().map(|(row, &value)| data.trust_in(row) * scale.slope(value)).collect_vec();
-        let goal = data.target().iter().zip(&weights).map(|(y, weight)| y * weight).collect();
-        let regression = Regression { goal, sides: vec![weights] };
+        let regression = Regression::weighted(data.target(), weights);
         let pursuit = dictionary.pursue(&[&regression], PICKS.min(dictionary.atoms.len()), 1, &rows).pop()??;
         let blend = eliminate(pursuit, [LEAST_GAIN / data.rows() as f64; 2]).pop()?;
         let values = dictionary.combine(blend.iter().map(|&(_, atom, weight)| (atom, weight)), &rows);
@@ -70,4 +71,14 @@ impl Teacher {
     pub fn uncertainty(&self) -> f64 {
         self.noise() * self.parts as f64 / self.residuals.len() as f64
     }
+}
+
+/// The net with one term leaning a little on one column. These show a blend what the term lacks.
+fn tilts(net: &Net, palette: &mut Palette) -> Vec<Term> {
+    const LEAN: f64 = 0.01;
+    let terms = net.all_terms();
+    let pairs = palette.chance.some((0..terms.len()).cartesian_product(&palette.sample.informative), TILTS);
+    let tilt =
+        |(index, &column): (usize, _)| net.with_term(index, terms[index].clone() * (Term::column(column) * LEAN + 1.0));
+    pairs.into_iter().map(|pair| tilt(pair).into()).collect()
 }

@@ -7,7 +7,15 @@ use proptest::test_runner::RngSeed;
 use crate::{fit, gradlaw, printed, refusal, table};
 
 fn fit_case(name: &str, format: &str) -> std::process::Command {
-    gradlaw(&["fit", &format!("tests/cases/{name}.csv"), "--seconds=3600", "--format", format])
+    gradlaw(&["fit", &format!("tests/cases/{name}.csv"), "--seconds=3600", "--patience=1", "--format", format])
+}
+
+#[test]
+fn large_terms_that_cancel_leave_no_stray_digits() {
+    for seed in 1..6 {
+        let found = printed(fit_case("unix_timestamps", "sympy").arg(format!("--seed={seed}")));
+        assert_eq!(found, "0.00037*timestamp + 0.8*load - 635721.5");
+    }
 }
 
 #[test]

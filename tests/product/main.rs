@@ -38,7 +38,7 @@ fn noisy_table<const N: usize>(
 
 /// With so much time that work alone ends a fit, on any machine.
 fn patient() -> Options {
-    Options { seconds: 3600.0, ..Options::default() }
+    Options { seconds: 3600.0, patience: Some(1.0), ..Options::default() }
 }
 
 fn fit(data: &Dataset) -> Model {

@@ -16,6 +16,10 @@ fn assert_finds(data: &Dataset, law: &str) {
     assert!(model.run().nets < BUDGET, "{law} took {} nets", model.run().nets);
 }
 
+fn rounded(values: &[f64], digits: usize) -> Vec<f64> {
+    values.iter().map(|x| format!("{x:.*e}", digits - 1).parse().unwrap()).collect()
+}
+
 #[test]
 fn finds_products_with_exact_constants() {
     assert_finds(&table(200, [("m", 1.0, 5.0), ("v", -5.0, 5.0)], |[m, v]| 0.5 * m * v * v), "m*v**2/2");
@@ -39,6 +43,18 @@ fn finds_a_root_of_a_dimensionless_ratio() {
 fn finds_saturations_and_steep_exponentials() {
     assert_finds(&table(300, [("s", 0.1, 40.0)], |[s]| 7.3 * s / (s + 2.9)), "7.3*s/(s + 2.9)");
     assert_finds(&table(300, [("T", 290.0, 400.0)], |[t]| 4.1e8 * (-7312.5 / t).exp()), "4.1e8*exp(-7312.5/T)");
+}
+
+#[test]
+fn a_bracket_is_scaled_so_that_its_constants_are_short() {
+    for seed in 0..4 {
+        let data = noisy_table(200, [("x", 0.05, 12.0), ("y", 0.05, 12.0)], 0.0, seed, |[x, y]| {
+            x * (5.1 - 0.73 * x - 1.37 * y)
+        });
+        assert_finds(&data, "x*(5.1 - 0.73*x - 1.37*y)");
+    }
+    let data = table(200, [("x", 0.05, 12.0), ("y", 0.05, 12.0)], |[x, y]| 4.2 * x / (1.0 + 0.63 * x + 1.7 * y));
+    assert_finds(&data, "4.2*x/(0.63*x + 1.7*y + 1)");
 }
 
 #[test]
@@ -89,14 +105,34 @@ fn finds_a_law_under_noise_and_says_that_noise_is_left() {
 fn the_rounding_of_inputs_is_not_taken_for_structure() {
     let exact = table(200, [("x", 0.05, 12.0), ("y", 0.05, 12.0)], |[x, y]| x * (5.0 - 0.7 * x - 1.3 * y));
     for (digits, quality) in [(4, Quality::NoiseFloor), (7, Quality::Exact)] {
-        let rounded = |values: &[f64]| values.iter().map(|x| format!("{x:.*e}", digits - 1).parse().unwrap()).collect();
-        let inputs = exact.names().iter().zip(exact.columns().iter().map(|column| rounded(column)));
-        let model = fit(&Dataset::new(inputs, ("target", rounded(exact.target()))).unwrap());
+        let inputs = exact.names().iter().zip(exact.columns().iter().map(|column| rounded(column, digits)));
+        let model = fit(&Dataset::new(inputs, ("target", rounded(exact.target(), digits))).unwrap());
         assert_eq!(
             (model.equation().to_string().as_str(), model.equation().quality()),
             ("x*(5 - 0.7*x - 1.3*y)", quality)
         );
     }
+}
+
+#[test]
+fn rows_where_rounded_inputs_cancel_do_not_bend_the_law() {
+    // Two species near their balance, where what is left of `2 - x - y` is mostly rounding.
+    let steps = (0..200).map(|step| f64::from(step) / 200.0);
+    let x = steps.clone().map(|step| 3.0 * (-9.0 * step).exp()).collect::<Vec<_>>();
+    let y = steps.map(|step| 2.0 - 1.9 * (-8.0 * step).exp() * (1.0 + 0.5 * (40.0 * step).sin())).collect::<Vec<_>>();
+    let growth = x.iter().zip(&y).map(|(x, y)| y * (2.0 - x - y)).collect::<Vec<_>>();
+    let inputs = [("x", rounded(&x, 4)), ("y", rounded(&y, 4))];
+    assert_eq!(
+        fit(&Dataset::new(inputs, ("growth", rounded(&growth, 4))).unwrap()).equation().to_string(),
+        "y*(2 - x - y)"
+    );
+}
+
+#[test]
+fn a_longer_limit_makes_a_search_more_patient() {
+    let data = noisy_table(100, [("a", 1.0, 5.0)], 0.02, 0, |[a]| 3.0 * a * a);
+    let nets = |seconds, patience| gradlaw::fit(&data, &Options { seconds, patience, ..patient() }).unwrap().run().nets;
+    assert!(nets(3600.0, None) > 2 * nets(3600.0, Some(1.0)));
 }
 
 #[test]

@@ -11,8 +11,10 @@ const FORMAT_1: &str = include_str!("../fixtures/format_1.json");
 #[test]
 fn a_model_of_format_1_opens_whole() {
     let model = Model::from_json(FORMAT_1).unwrap();
-    let [stored, written] =
+    let [mut stored, written] =
         [FORMAT_1, &model.to_json()].map(|json| serde_json::from_str::<serde_json::Value>(json).unwrap());
+    // An option that the file lacks takes its default.
+    stored["options"]["patience"] = serde_json::Value::Null;
     assert_eq!(stored, written);
     assert_eq!(model.equation().export(Language::Sympy), "0.92*mass/volume");
     assert_eq!(model.equation().predict(&[[4.0], [2.0]]).unwrap(), [1.84]);

@@ -86,7 +86,7 @@ impl Exponent {
         self.is_whole() && (self.value / 2.0).fract() != 0.0
     }
 
-    pub(super) fn plus(self, other: Self) -> Self {
+    pub fn plus(self, other: Self) -> Self {
         Self { value: self.value + other.value, is_trained: self.is_trained || other.is_trained }
     }
 

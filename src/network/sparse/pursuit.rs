@@ -19,6 +19,13 @@ pub struct Regression {
     pub sides: Vec<Vec<f64>>,
 }
 
+impl Regression {
+    /// Fit `values`, with each row's residual multiplied by its weight.
+    pub fn weighted(values: &[f64], weights: Vec<f64>) -> Self {
+        Self { goal: values.iter().zip(&weights).map(|(value, weight)| value * weight).collect(), sides: vec![weights] }
+    }
+}
+
 /// The outcome of one regression.
 pub struct Pursuit {
     /// Side and atom, in the order of the numbers of `fit`.

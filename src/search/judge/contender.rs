@@ -1,0 +1,57 @@
+//! A trained net with its description length, and the front that such nets form.
+
+use itertools::Itertools;
+
+use super::Judge;
+use crate::network::sparse::{Activation, Net};
+use crate::noise::Misfit;
+use crate::prudence::{price_of_clutter, price_of_functions};
+
+/// Nats for each unit of a net's cost: the price of having been chosen among many.
+const NATS_PER_COST: f64 = 2.0;
+/// The size that a net has once it is simplified, for each unit of its cost.
+const NODES_PER_COST: f64 = 1.7;
+/// A dearer net that is this many nats behind a cheaper one is closer only because it fits the noise.
+const OVERFITTED: f64 = 8.0;
+
+#[derive(Clone)]
+pub struct Contender {
+    pub net: Net,
+    pub misfit: Misfit,
+    /// The description length of the net and the data, in nats.
+    pub length: f64,
+    /// The part of that which is a matter of taste. The front ignores it, since the teacher needs long nets.
+    pub(super) clutter: f64,
+}
+
+impl Judge<'_> {
+    pub(super) fn contender(&self, net: Net, misfit: Misfit, rows: usize) -> Contender {
+        let expr = self.setting.sample.extract(&net);
+        let unearned = misfit.unearned_nats(rows, self.floor, self.exact_variance);
+        let risk = price_of_functions(&expr) + self.prudence.price(&expr, rows, self.unexplained);
+        let clutter = price_of_clutter(NODES_PER_COST * net.cost(), rows, self.unexplained);
+        Contender { length: misfit.nats + unearned + NATS_PER_COST * net.cost() + risk + clutter, clutter, net, misfit }
+    }
+}
+
+/// The trained numbers, less the scale of each inner sum, which its term's weight could absorb.
+pub fn freedom(net: &Net) -> usize {
+    net.width() - net.all_blocks().iter().skip(1).filter(|block| block.activation == Activation::Identity).count()
+}
+
+pub fn pareto_front(contenders: impl Iterator<Item = Contender>) -> Vec<Contender> {
+    let mut front: Vec<Contender> = Vec::new();
+    for contender in
+        contenders.sorted_by(|a, b| a.net.cost().total_cmp(&b.net.cost()).then(a.length.total_cmp(&b.length)))
+    {
+        let leads = |last: &Contender| {
+            let is_closer = contender.misfit.variance < 0.99 * last.misfit.variance;
+            let shortest = front.iter().map(|cheaper| cheaper.length - cheaper.clutter).fold(f64::INFINITY, f64::min);
+            contender.length - contender.clutter < shortest + if is_closer { OVERFITTED } else { 0.0 }
+        };
+        if front.last().is_none_or(leads) {
+            front.push(contender);
+        }
+    }
+    front
+}
