@@ -23,16 +23,6 @@ SLACK, LAST_DIGIT = 1.1, 1e-6
 REWRITING, LIKENESS = 2, 0.01
 
 
-def read(text: str, names: list[str]) -> sympy.Expr:
-    return sympy.sympify(text, locals={name: sympy.Symbol(name) for name in names})
-
-
-def size(expr: sympy.Expr, names: list[str]) -> int:
-    """Operators, constants and variables. A fitted constant takes in the sign or the number beside it."""
-    constants = {symbol: sympy.Float(1.5) for symbol in expr.free_symbols if symbol.name not in names}
-    return sum(1 for _ in sympy.preorder_traversal(expr.subs(constants)))
-
-
 def fit(program: str, table: np.ndarray, names: list[str], *options: str) -> Record:
     text = "\n".join(",".join(map(str, row)) for row in [names, *table.tolist()])
     command = [program, "fit", "-", "--seconds=10", "--threads=1", "--format=json", *options]
@@ -44,17 +34,17 @@ def measure(program: str, folder: Path, problem: Record, seed: int) -> tuple[str
     header, *lines = (folder / problem["file"]).read_text().splitlines()
     names, table = header.split(","), np.loadtxt(lines, delimiter=",")
     model = fit(program, table, names, f"--seed={seed}")
-    longest, left = size(read(problem["law_model"], names), names), 1 - problem["law_r2"]
+    form, left = f"--form={problem['law_model']}", 1 - problem["law_r2"]
+    longest = fit(program, table, names, form)["size"]
 
     def is_good(entry: Record) -> bool:
-        expr = read(entry["equation"], names)
-        if size(expr, names) <= longest and 1 - entry["r2"] <= SLACK * left + LAST_DIGIT:
+        if entry["size"] <= longest and 1 - entry["r2"] <= SLACK * left + LAST_DIGIT:
             return True
-        if not longest - REWRITING <= size(expr, names) <= longest + REWRITING:
+        if abs(entry["size"] - longest) > REWRITING:
             return False
         own = table.copy()
-        own[:, -1] = sympy.lambdify(sympy.symbols(names), expr)(*table.T)
-        return 1 - fit(program, own, names, f"--form={problem['law_model']}")["r2"] <= LIKENESS * left
+        own[:, -1] = sympy.lambdify(sympy.symbols(names), entry["equation"])(*table.T)
+        return 1 - fit(program, own, names, form)["r2"] <= LIKENESS * left
 
     verdict = "chosen" if is_good(model) else "on the front" if any(map(is_good, model["front"][1:])) else "missed"
     return verdict, model["equation"]

@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
-"""Times every feature through the command and Python, beside pandas and NumPy.
+"""Times every feature through the command, Rust and Python, beside pandas and NumPy.
 
     interfaces.py [ROWS...]
 
-Run it with the Python of .venv, after tests/run. Each figure is the best of three runs.
+Run it with the Python of .venv, after tests/run. Each figure is the median of five runs, with seeds 0 to 4.
 """
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,15 +23,20 @@ import sympy
 
 from gradlaw import GradlawRegressor, simplify
 
-PROGRAM = Path(__file__).parents[1] / "target/release/gradlaw"
+ROOT = Path(__file__).parents[1]
+PROGRAM = ROOT / "target/release/gradlaw"
 LAW = "x0*x1*exp(-x2/3) + x3**2"
 FORM = "a*x0*x1*exp(-x2/b) + x3**c"
 UNTIDY = "(a + b)**3 - (a - b)**3 + sin(a)**2 + cos(a)**2"
-LAYERED = ["--method=layered", "--columns=x0,x3", "--layers=1", "--starts=8", "--refit=false"]
+LAYERED = {"method": "layered", "layers": 1, "starts": 8, "refit": False}
 
 
-def seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, number=1, repeat=3))
+def seconds(work: Callable[[int], object]) -> float:
+    return statistics.median(timeit.timeit(partial(work, seed), number=1) for seed in range(5))
+
+
+def command_seconds(arguments: list[object]) -> float:
+    return seconds(lambda seed: command(*arguments, *[f"--seed={seed}"] * (arguments[0] == "fit")))
 
 
 def command(*arguments: object) -> None:
@@ -42,48 +49,57 @@ def peak_mebibytes(*arguments: object) -> float:
     return int(subprocess.check_output([sys.executable, "-c", script, PROGRAM, *map(str, arguments)])) / 1024
 
 
-def measure(rows: int, folder: Path) -> dict[str, float]:
-    table, model = folder / "table.csv", folder / "model.json"
+def in_rust(table: Path) -> dict[str, float]:
+    bench = ["cargo", "bench", "--quiet", "--bench=library", "--", table, FORM, UNTIDY]
+    return json.loads(subprocess.check_output(bench, cwd=ROOT))
+
+
+def measure(rows: int, folder: Path) -> pd.DataFrame:
+    table, model, report = folder / "table.csv", folder / "model.json", folder / "report.html"
     symbols, x = sympy.symbols("x0:9"), np.random.default_rng(0).uniform(1, 5, (rows, 9))
     law = sympy.lambdify(symbols, sympy.sympify(LAW))
     y = law(*x.T)
     pd.DataFrame(x, columns=map(str, symbols)).assign(y=y).to_csv(table, index=False)
+    command("fit", table, "--save", model)
+    estimator = GradlawRegressor().fit(x, y)
 
-    def predict_through_pandas() -> None:
+    def predict_through_pandas(_: int) -> None:
         frame = pd.read_csv(table)
         frame.assign(predicted=law(*frame.to_numpy().T[:-1])).to_csv(os.devnull, index=False)
 
-    def fit_in_rust() -> float:
-        command("fit", table, "--save", model)
-        return json.loads(model.read_text())["seconds"]
-
-    estimator = GradlawRegressor().fit(x, y)
-    return {
-        # A misspelt target is refused once the whole table is read.
-        "read, with start-up": seconds(lambda: command("fit", table, "--target=none")),
-        "pandas.read_csv": seconds(lambda: pd.read_csv(table)),
-        "whole fit command": seconds(lambda: command("fit", table)),
-        "its peak MiB": peak_mebibytes("fit", table),
-        "fit in Rust": min(fit_in_rust() for _ in range(3)),
-        "fit in Python": seconds(lambda: estimator.fit(x, y)),
-        "predict command": seconds(lambda: command("predict", model, table)),
-        "predict through pandas": seconds(predict_through_pandas),
-        "predict in Python": seconds(lambda: estimator.predict(x)),
-        "lambdified in NumPy": seconds(lambda: law(*x.T)),
-        "fit command with report": seconds(lambda: command("fit", table, "--report", folder / "report.html")),
-        "form, command": seconds(lambda: command("fit", table, "--form", FORM)),
-        "form, Python": seconds(lambda: GradlawRegressor(form=FORM).fit(x, y)),
-        "layered, command": seconds(lambda: command("fit", table, *LAYERED)),
-        "export, command": seconds(lambda: command("show", model, "--format=c")),
-        "export, Python": seconds(lambda: estimator.export("c")),
-        "simplify, command": seconds(lambda: command("simplify", UNTIDY)),
-        "simplify, Python": seconds(lambda: simplify(UNTIDY)),
-        "report, Python": seconds(lambda: estimator.report(x, y)),
-        "report KiB": (folder / "report.html").stat().st_size / 1024,
+    by_command = {
+        "read": ["fit", table, "--target=none"],  # a misspelt target is refused once the whole table is read
+        "fit": ["fit", table],
+        "form": ["fit", table, "--form", FORM],
+        "layered": ["fit", table, "--columns=x0,x3", *(f"--{name}={value}".lower() for name, value in LAYERED.items())],
+        "predict": ["predict", model, table],
+        "report": ["fit", table, "--report", report],
+        "export": ["show", model, "--format=c"],
+        "simplify": ["simplify", UNTIDY],
     }
+    in_python: dict[str, Callable[[int], object]] = {
+        "fit": lambda seed: GradlawRegressor(random_state=seed).fit(x, y),
+        "form": lambda seed: GradlawRegressor(random_state=seed, form=FORM).fit(x, y),
+        "layered": lambda seed: GradlawRegressor(random_state=seed, **LAYERED).fit(x[:, [0, 3]], y),
+        "predict": lambda _: estimator.predict(x),
+        "report": lambda _: estimator.report(x, y),
+        "export": lambda _: estimator.export("c"),
+        "simplify": lambda _: simplify(UNTIDY),
+    }
+    times = {
+        "command": {feature: command_seconds(arguments) for feature, arguments in by_command.items()},
+        "Rust": in_rust(table),
+        "Python": {feature: seconds(work) for feature, work in in_python.items()},
+        "pandas": {"read": seconds(lambda _: pd.read_csv(table)), "predict": seconds(predict_through_pandas)},
+        "NumPy": {"predict": seconds(lambda _: law(*x.T))},
+    }
+    print(
+        f"\n{rows} rows: a fit takes {peak_mebibytes('fit', table):.0f} MiB, a report {report.stat().st_size >> 10} KiB"
+    )
+    return pd.DataFrame(times)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        sizes = [int(rows) for rows in sys.argv[1:]] or [100, 100_000, 1_000_000]
-        print(pd.DataFrame({rows: measure(rows, Path(folder)) for rows in sizes}).to_string(float_format="%.3g"))
+        for rows in map(int, sys.argv[1:] or ["100", "1000000"]):
+            print(measure(rows, Path(folder)).to_string(float_format="%.2g", na_rep=""))
