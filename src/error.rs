@@ -36,7 +36,7 @@ pub enum Error {
     NoRows,
     #[error("no rows are complete: cells are missing in {0}; leave a column out with --ignore")]
     NoCompleteRows(String),
-    #[error("the table has no column of numbers beside the target")]
+    #[error("no column of numbers is left beside the target")]
     NoInputs,
     #[error("column `{column}` holds text, such as `{text}`, where numbers are needed")]
     TextColumn { column: String, text: String },

@@ -14,7 +14,6 @@ use crate::model::{Model, Quality, Run};
 use crate::monitor::{Deadline, Monitor};
 use crate::network::{Hardware, Workers};
 use crate::noise::Scale;
-use crate::precision::Precision;
 use crate::task::{Outcome, Task};
 use crate::units::Units;
 use crate::{Dataset, Error, Method, Options, layered, search};
@@ -35,7 +34,7 @@ const SECONDS_PER_CELL: f64 = 6e-8;
 
 /// Finds the equation behind the data.
 ///
-/// Unless the clock ends it, a fit on the CPU gives the same result for the same seed at any thread count.
+/// Unless the clock ends it, a fit on the CPU gives the same result for the same options at any thread count.
 pub fn fit(data: &Dataset, options: &Options) -> Result<Model, Error> {
     fit_monitored(data, options, &Monitor::default())
 }
@@ -60,6 +59,7 @@ pub(crate) fn fit_on(
     let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
 
     let searches = form.as_ref().is_none_or(Form::has_holes);
+    let may_weigh = data.trust().is_none();
     // In a small table, copies of a row must not pass for evidence of a longer equation.
     let distinct = (form.is_none() && data.rows() < ROWS_TO_SPARE).then(|| data.distinct());
     let (rows_used, data) = (data.rows(), distinct.as_ref().unwrap_or(data));
@@ -73,10 +73,11 @@ pub(crate) fn fit_on(
             allowed: &allowed,
             hardware: &hardware,
             guesses,
+            may_weigh,
             deadline,
             last_deadline,
         };
-        let split = Split { table: data, weighed: data, held_out, seen };
+        let split = Split { table: data, weighed: None, held_out, seen };
         let finisher = |split, scale| Finisher::new(split, options, &allowed, units.as_ref(), scale, end);
         if let Some(form) = form {
             let solution = form.solve(&task)?;
@@ -90,9 +91,8 @@ pub(crate) fn fit_on(
                 search::search(&task)
             }
         };
-        let weighed =
-            outcome.weighed_by.as_ref().map(|(expr, scale)| Precision::new(&task.data).weigh(data, expr, *scale));
-        finisher(Split { weighed: weighed.as_ref().unwrap_or(data), ..split }, outcome.scale).model(&outcome)
+        let weighed = may_weigh.then(|| outcome.weigh(data, &task.data)).flatten();
+        finisher(Split { weighed: weighed.as_ref(), ..split }, outcome.scale).model(&outcome)
     })?;
     Ok(model.with_effort(rows_used, start.elapsed().as_secs_f64(), monitor.nets()))
 }
@@ -140,9 +140,9 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
             .unique()
             .sorted_by_key(Expr::size)
             .collect();
-        let outcome =
-            Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit, weighed_by: None };
-        let split = Split { table: data, weighed: data, held_out: &[], seen: &rows };
+        let outcome = Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit };
+        let weighed = data.trust().is_none().then(|| outcome.weigh(data, &sample)).flatten();
+        let split = Split { table: data, weighed: weighed.as_ref(), held_out: &[], seen: &rows };
         Finisher::new(split, options, &allowed, units.as_ref(), scale, deadline).model(&outcome)
     })?;
     let runs = models.iter().map(Model::run);

@@ -94,7 +94,7 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
         .map(|tested| tested.expr)
         .filter(|expr| is_final || expr.size() <= LARGEST_REFITTED)
         .collect();
-    Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final, weighed_by: None })
+    Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final })
 }
 
 /// The starts that can be printed, smallest first. Each has the number of a stream of chance.

@@ -28,6 +28,9 @@ const LOW_KNEE_PRICE: f64 = 0.5;
 const POOR_SHARE: f64 = 0.1;
 const VAST_RANGE: f64 = 1e4;
 
+/// An equation that leaves less than this share of what rounding would shows that the inputs only look rounded.
+const UNROUNDED_SHARE: f64 = 0.1;
+
 /// More rows than a search sees. Only whole tables are worth sharing out among threads.
 const PARALLEL_ROWS: usize = 20_000;
 
@@ -137,8 +140,11 @@ impl Misfit {
 
     /// The nats that seem to be gained on this many rows by fitting errors of rounding, whose variance is `floor`.
     pub fn unearned_nats(&self, rows: usize, floor: f64, exact_variance: f64) -> f64 {
-        // Inputs that only look rounded, such as counts, allow a perfect fit.
-        if self.variance <= exact_variance { 0.0 } else { rows as f64 / 2.0 * (floor / self.variance).max(1.0).ln() }
+        if self.variance <= exact_variance.max(UNROUNDED_SHARE * floor) {
+            0.0
+        } else {
+            rows as f64 / 2.0 * (floor / self.variance).max(1.0).ln()
+        }
     }
 
     /// With as many outliers as make the description shortest.

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::data::Dataset;
 use crate::expr::{Expr, Number};
-use crate::noise::Scale;
-use crate::stats::{mean, typical_size};
+use crate::noise::{Misfit, Scale};
+use crate::stats::{mean, median, typical_size};
 
 const ROWS: usize = 512;
 /// Values that show how a column was written.
@@ -18,6 +18,8 @@ const COARSEST_SHARE: f64 = 1e-8;
 const ARITHMETIC_SLACK: f64 = 100.0;
 /// Inputs with digits in this range were rounded; those with fewer were probably set.
 const ROUNDED_DIGITS: std::ops::Range<f64> = 4.0..14.0;
+/// On a grid, at least this share of the gaps between values are equal.
+const GRID_SHARE: f64 = 0.8;
 /// The factor by which luck can lift the variance of rounding over its expectation.
 const LUCK: f64 = 2.5;
 /// No row counts as more precise than this share of the typical row, since the equation may be a look-alike.
@@ -37,7 +39,7 @@ impl Precision {
         let target = Rounding::of(rows.target());
         let like_target = |column: &Vec<f64>| {
             let is_like = |own: &Rounding| ROUNDED_DIGITS.contains(&own.digits) && own.digits + 1.0 >= target.digits;
-            (target.digits <= ROUNDED_DIGITS.end).then(|| Rounding::of(column)).filter(is_like)
+            (target.digits <= ROUNDED_DIGITS.end && !looks_set(column)).then(|| Rounding::of(column)).filter(is_like)
         };
         Self { inputs: rows.columns().iter().map(like_target).collect(), rows, target }
     }
@@ -55,11 +57,27 @@ impl Precision {
 
     /// The variance that rounded inputs and target would leave if `expr` were the law; zero if no input was rounded.
     pub fn floor(&self, expr: &Expr, scale: Scale) -> f64 {
-        if self.inputs.iter().all(Option::is_none) {
+        self.floor_on(&self.rows, expr, scale)
+    }
+
+    /// Whether `expr` leaves no more than that. A few rows can decide this, so they are tried weighed too.
+    pub fn explains(&self, expr: &Expr, scale: Scale) -> bool {
+        let is_within = |rows: &Dataset| {
+            Misfit::of(&scale.residuals_of(expr, rows), 0, 0.0).variance < self.floor_on(rows, expr, scale)
+        };
+        self.has_rounded_inputs() && (is_within(&self.rows) || is_within(&self.weigh(&self.rows, expr, scale)))
+    }
+
+    fn has_rounded_inputs(&self) -> bool {
+        self.inputs.iter().any(Option::is_some)
+    }
+
+    fn floor_on(&self, rows: &Dataset, expr: &Expr, scale: Scale) -> f64 {
+        if !self.has_rounded_inputs() {
             return 0.0;
         }
-        let errors = self.errors(expr, &self.rows, scale).into_iter().enumerate();
-        LUCK * mean(errors.map(|(row, error)| (self.rows.trust_in(row) * error).powi(2)))
+        let errors = self.errors(expr, rows, scale).into_iter().enumerate();
+        LUCK * mean(errors.map(|(row, error)| (rows.trust_in(row) * error).powi(2)))
     }
 
     /// The data with less weight on the rows where `expr` magnifies the rounding of its inputs.
@@ -89,6 +107,15 @@ impl Precision {
     fn if_fine(&self, variance: f64, scale: Scale) -> f64 {
         if variance * (self.rows.rows() as f64) < COARSEST_SHARE * scale.spread(&self.rows) { variance } else { 0.0 }
     }
+}
+
+/// Whether the values are whole numbers or lie on a grid, as years and the settings of a dial do.
+fn looks_set(values: &[f64]) -> bool {
+    let distinct = values.iter().copied().sorted_by(f64::total_cmp).dedup();
+    let gaps = distinct.tuple_windows().map(|(a, b)| b - a).collect_vec();
+    let usual = median(gaps.iter().copied());
+    let regular = gaps.iter().filter(|&gap| (gap - usual).abs() < 1e-6 * usual).count();
+    values.iter().all(|value| value.fract() == 0.0) || regular as f64 >= GRID_SHARE * gaps.len() as f64
 }
 
 /// A column is written to some significant digits, or to some decimal place.
@@ -129,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_row_whose_inputs_lose_more_to_rounding_gets_less_weight() {
-        let x = vec![1.234, 2.345, 3.456, 4.567, 567.8];
+        let x = vec![1.234, 2.845, 3.456, 4.967, 567.8];
         let data = Dataset::new([("x", x)], ("target", vec![1.001; 5])).unwrap();
         let weighed = Precision::new(&data).weigh(&data, &read("x"), Scale::Absolute { unit: 1.0 });
         let trust = weighed.trust().unwrap();

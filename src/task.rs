@@ -5,6 +5,7 @@ use crate::expr::Expr;
 use crate::monitor::{Deadline, Stop};
 use crate::network::Hardware;
 use crate::noise::Scale;
+use crate::precision::Precision;
 use crate::{Dataset, Options};
 
 pub struct Task<'a> {
@@ -15,6 +16,8 @@ pub struct Task<'a> {
     pub hardware: &'a Hardware,
     /// Equations to start from.
     pub guesses: Vec<Expr>,
+    /// Whether the rows may be weighed by their rounding. Weights that the user gave say all about the errors.
+    pub may_weigh: bool,
     /// When to stop looking, and when to have ranked what was found.
     pub deadline: Deadline<'a>,
     pub last_deadline: Deadline<'a>,
@@ -24,7 +27,14 @@ impl Task<'_> {
     /// A search on other data that serves this one, within a share of the time that is left.
     pub fn side_task(&self, data: Dataset, share: f64) -> Self {
         let deadlines = [0.95 * share, share].map(|share| self.deadline.share(share));
-        Self { data, guesses: Vec::new(), deadline: deadlines[0], last_deadline: deadlines[1], ..*self }
+        Self {
+            data,
+            guesses: Vec::new(),
+            may_weigh: false,
+            deadline: deadlines[0],
+            last_deadline: deadlines[1],
+            ..*self
+        }
     }
 }
 
@@ -38,6 +48,15 @@ pub struct Outcome {
     pub stop: Stop,
     /// Whether the equations are to be printed as they are, with no refitting.
     pub is_final: bool,
-    /// The rows were weighed by how far this equation magnifies their rounding on this scale.
-    pub weighed_by: Option<(Expr, Scale)>,
+}
+
+impl Outcome {
+    /// `data` with its rows weighed by their rounding, if on `sample` that is all which the likeliest equation
+    /// leaves. A look-alike hides from the rounding, so the simplest equation that is as close gives the weights.
+    pub fn weigh(&self, data: &Dataset, sample: &Dataset) -> Option<Dataset> {
+        let precision = Precision::new(sample);
+        let is_explained = |expr: &&Expr| precision.explains(expr, self.scale);
+        let likeliest = self.finalists.first().filter(is_explained)?;
+        Some(precision.weigh(data, self.front.iter().find(is_explained).unwrap_or(likeliest), self.scale))
+    }
 }

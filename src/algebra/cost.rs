@@ -77,7 +77,11 @@ fn own_extra(expr: &Expr) -> f64 {
                 factors.iter().map(Expr::split_exponent).filter(|(base, _)| is_one_plus_ratio(base.terms()));
             let roots = dimensionless.map(|(_, exponent)| exponent.abs() == Number::HALF).collect::<Vec<_>>();
             let are_alike = roots.contains(&true) && roots.contains(&false);
-            BRACKET * brackets as f64 + if are_alike { ALIKE_BRACKETS } else { 0.0 }
+            let could_take_sign = |factor: &Expr| factor.split_exponent().0.terms().len() > 1;
+            let has_needless_sign = expr.split_coefficient().0.is_negative() && factors.iter().any(could_take_sign);
+            MINUS / 2.0 * f64::from(has_needless_sign)
+                + BRACKET * brackets as f64
+                + if are_alike { ALIKE_BRACKETS } else { 0.0 }
         }
         (_, Node::Product(_)) if exponent.is_negative() && divides(base) => FRACTION_UNDER_BAR,
         (_, Node::Variable(_)) if exponent.as_integer().is_some_and(|whole| whole != -1) => PLAIN_POWER,
@@ -104,7 +108,7 @@ fn writing(number: Number) -> f64 {
             let is_odd_fraction = above.abs() > 1 && below > FAMILIAR_DENOMINATOR;
             DIGIT * (above.abs().max(1) as f64 * below as f64).log10() + ODD_FRACTION * f64::from(is_odd_fraction)
         }
-        Number::Decimal(value) if !value.is_finite() => f64::INFINITY,
+        Number::Decimal(value) if !value.is_finite() || value.is_subnormal() => f64::INFINITY,
         Number::Decimal(value) => (1..=SHORT_DIGITS)
             .find(|&digits| (to_digits(value.0, digits) - value.0).abs() <= SHORT_WITHIN * value.abs())
             .map_or(LONG_DECIMAL, |digits| SHORT_DECIMAL + DIGIT * digits as f64),

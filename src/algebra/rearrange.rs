@@ -214,7 +214,7 @@ pub fn fold_decimal(expr: &Expr, bounds: &Bounds) -> Vec<Expr> {
     let (Node::Sum(operands) | Node::Product(operands)) = expr.node() else { return Vec::new() };
     let value = |operand: &Expr| {
         let range = bounds.of(operand);
-        (range.low == range.high && range.low.is_finite()).then(|| operand.constant_value()).flatten()
+        (range.low == range.high && range.low.is_normal()).then(|| operand.constant_value()).flatten()
     };
     let has_decimal = matches!(operands[0].as_number(), Some(Number::Decimal(_)));
     Vec::from_iter(

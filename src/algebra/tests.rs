@@ -83,6 +83,12 @@ fn numbers_that_overflow_are_left_unexpanded() {
 }
 
 #[test]
+fn numbers_that_underflow_do_not_become_zero() {
+    let simplified = ["exp(x - 800.0)*exp(800.0 - y)", "exp(x - 1000.5) + y", "y*exp(x - 740.5)"].map(simplify_text);
+    assert_eq!(simplified.map(Result::unwrap), ["exp(x - y)", "y + exp(x - 1000.5)", "y*exp(x - 740.5)"]);
+}
+
+#[test]
 fn a_high_power_is_too_much_to_expand() {
     assert_eq!(expand_fully(&read("(x + y)**100000"), 100_000), None);
     assert_eq!(expand_fully(&read("(x + y)**2"), 1000), Some(read("x**2 + 2*x*y + y**2")));

@@ -17,7 +17,8 @@ pub fn interrupted_by_ctrl_c(monitor: Monitor) -> Arc<Monitor> {
     // Without a handler, Ctrl-C simply ends the program.
     let _ = ctrlc::set_handler(move || {
         if handle.is_interrupted() {
-            std::process::exit(super::INTERRUPTED.into());
+            // SAFETY: nothing is being written. An orderly exit would unload libtorch under the running workers.
+            unsafe { libc::_exit(super::INTERRUPTED.into()) }
         }
         handle.interrupt();
     });

@@ -30,7 +30,8 @@ pub fn fill(columns: &mut [Column], text: &str, first_line: usize, dialect: Dial
     if text.len() > limits::CELLS && line_ends(text).saturating_mul(columns.len()) > limits::CELLS {
         return false;
     }
-    let read = |&(offset, piece): &(usize, &str)| read_piece(piece, offset, columns.len(), dialect);
+    let labels: Vec<_> = text[..start].split([char::from(dialect.separator), '"', '\n']).map(str::trim).collect();
+    let read = |&(offset, piece): &(usize, &str)| read_piece(piece, offset, columns.len(), dialect, &labels);
     let Some(parts): Option<Vec<_>> = pieces.par_iter().map(read).collect() else { return false };
     columns.par_iter_mut().enumerate().for_each(|(index, column)| {
         column.values.reserve_exact(parts.iter().map(|part| part[index].values.len()).sum());
@@ -40,12 +41,14 @@ pub fn fill(columns: &mut [Column], text: &str, first_line: usize, dialect: Dial
     true
 }
 
-/// A text cell's place is its offset in the whole text, not yet its line.
+/// A text cell's place is its offset in the whole text, not yet its line. One of the `labels` above the
+/// data may be part of a repeated header, which is left to the general reader.
 fn read_piece(
     piece: &str,
     offset: usize,
     width: usize,
     Dialect { separator, decimal }: Dialect,
+    labels: &[&str],
 ) -> Option<Vec<Column>> {
     let rows = piece.len() / piece.find('\n').map_or(piece.len(), |end| end.max(2 * width));
     let mut columns: Vec<_> =
@@ -70,7 +73,11 @@ fn read_piece(
                 _ if separator == b' ' => return None,
                 _ => {
                     let length = bytes[at..].iter().position(ends_cell).unwrap_or(bytes.len() - at);
-                    (decimal.read(&piece[at..at + length]), length)
+                    let text = &piece[at..at + length];
+                    match decimal.read(text) {
+                        Cell::Text if labels.contains(&text.trim()) => return None,
+                        cell => (cell, length),
+                    }
                 }
             };
             has_number |= matches!(cell, Cell::Number(_));
@@ -82,7 +89,7 @@ fn read_piece(
                 line_end(&bytes[at..])
             }?;
         }
-        // Such a row is blank, or repeats the header.
+        // Such a row is blank, or a note.
         has_number.then_some(())?;
     }
     Some(columns)

@@ -22,7 +22,7 @@ pub struct Selection {
     #[arg(long, value_name = "COLS")]
     pub ignore: Vec<String>,
 
-    /// A column with each row's weight.
+    /// A column with each row's weight, of which only the ratios count. Give this or sigma.
     #[arg(long, value_name = "COL", conflicts_with = "sigma")]
     pub weights: Option<String>,
 

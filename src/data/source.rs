@@ -7,6 +7,7 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
 use encoding_rs::UTF_8;
 use itertools::Itertools;
 
+use super::cell::{Cell, DecimalMark};
 use super::dialect::{Dialect, line_ends};
 use super::limits;
 use crate::Error;
@@ -16,7 +17,11 @@ const HEAD: usize = 2 * limits::LINE_BYTES + 2;
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// A table's text, and its dialect if that is known already.
-pub fn read(reader: impl Read, expected_length: usize) -> Result<(String, Option<Dialect>), Error> {
+pub fn read(
+    reader: impl Read,
+    expected_length: usize,
+    decimal: Option<DecimalMark>,
+) -> Result<(String, Option<Dialect>), Error> {
     let mut reader = reader.take(limits::BYTES + 1);
     let mut bytes = Vec::new();
     reader.by_ref().take(HEAD as u64).read_to_end(&mut bytes).map_err(Error::Stream)?;
@@ -28,7 +33,8 @@ pub fn read(reader: impl Read, expected_length: usize) -> Result<(String, Option
     reader.read_to_end(&mut bytes).map_err(Error::Stream)?;
     Error::limit("bytes", bytes.len(), limits::BYTES as usize)?;
     if is_workbook {
-        return Ok((sheet_as_text(bytes)?, Some(Dialect::WORKBOOK)));
+        let dialect = Dialect { decimal: decimal.unwrap_or(DecimalMark::Point), ..Dialect::WORKBOOK };
+        return Ok((sheet_as_text(bytes, dialect.decimal)?, Some(dialect)));
     }
     let (text, _, is_malformed) = UTF_8.decode(&bytes);
     if is_malformed {
@@ -50,7 +56,7 @@ fn check_head(head: &str) -> Result<(), Error> {
 }
 
 /// The first visible sheet that has numbers, with one line for each of its rows.
-fn sheet_as_text(bytes: Vec<u8>) -> Result<String, Error> {
+fn sheet_as_text(bytes: Vec<u8>, decimal: DecimalMark) -> Result<String, Error> {
     let mut workbook = Xlsx::new(Cursor::new(bytes))?;
     let is_visible =
         |sheet: &&calamine::Sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet;
@@ -62,9 +68,10 @@ fn sheet_as_text(bytes: Vec<u8>) -> Result<String, Error> {
             let written = match value {
                 Data::Empty => continue,
                 Data::DateTime(date) => format!("date {}", date.as_f64()),
+                Data::Float(number) if decimal == DecimalMark::Comma => number.to_string().replace('.', ","),
                 _ => value.to_string().replace(['\t', '\r', '\n'], " "),
             };
-            has_numbers |= written.parse::<f64>().is_ok();
+            has_numbers |= matches!(decimal.read(&written), Cell::Number(_));
             width = width.max(column as usize + 1);
             Error::limit("cells in a sheet", width.saturating_mul(row as usize + 1), limits::WORKBOOK_CELLS)?;
             Error::limit("bytes", text.len(), limits::BYTES as usize)?;

@@ -62,7 +62,7 @@ impl Table {
     }
 
     fn read_sized(reader: impl Read, expected_length: usize, reading: Reading) -> Result<Self, Error> {
-        let (text, known) = source::read(reader, expected_length)?;
+        let (text, known) = source::read(reader, expected_length, reading.decimal)?;
         let dialect = known.map_or_else(|| Dialect::of(&text, reading.decimal), Ok)?;
         let header = Header::find(&dialect.head(&text)?, dialect.decimal, reading.header)?;
         let column = |index: usize| match header.names.as_ref().map(|names| names[index].clone()) {

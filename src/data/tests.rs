@@ -49,6 +49,13 @@ fn names_may_be_numbers() {
 }
 
 #[test]
+fn a_repeated_header_is_no_row_even_if_a_name_is_a_number() {
+    let text = "name,2019,v\na,1,0\nname,2019,v\nb,2,0\nc,3,0\n";
+    let table = Table::read(text.as_bytes(), Reading::default()).unwrap();
+    assert_eq!(table.numbers("2019").unwrap(), [1.0, 2.0, 3.0]);
+}
+
+#[test]
 fn a_row_that_looks_like_a_title_is_kept() {
     assert_eq!(load("10\n\nx,y\n\"1\",0\n2,3\n4,5\n").unwrap().0.rows(), 3);
 }

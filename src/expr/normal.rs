@@ -23,6 +23,7 @@ impl Expr {
             match (function, argument) {
                 (Function::Abs, _) => Some(argument.abs()),
                 (Function::Sign, _) => Some(Number::integer(value as i64)),
+                (Function::Exp, Number::Decimal(_)) => value.is_normal().then(|| Number::decimal(value)),
                 (_, Number::Decimal(_)) => value.is_finite().then(|| Number::decimal(value)),
                 (Function::Log | Function::Acos, Number::ONE) => Some(Number::ZERO),
                 _ => (argument == Number::ZERO && value.fract() == 0.0).then(|| Number::integer(value as i64)),

@@ -31,17 +31,21 @@ impl Finisher<'_> {
         let (equation, best) = scored.next()?;
         let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
         let (chosen, mut rivals) = (equation.expr.clone(), 0);
-        let mut kept = vec![(equation, best.misfit.variance)];
+        let (mut kept, mut functions) = (vec![(equation, best.misfit.variance)], vec![best.residuals.clone()]);
         for (mut equation, candidate) in scored {
-            let differences = candidate.residuals.iter().zip(&best.residuals).map(|(a, b)| (a - b).powi(2));
-            let is_another = differences.sum::<f64>() > best.misfit.variance;
+            let distance =
+                |other: &Vec<f64>| candidate.residuals.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+            if functions.iter().any(|other| distance(other) <= best.misfit.variance) {
+                continue;
+            }
             let lost_nats = self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / best.misfit.variance).ln();
             let fits_as_well =
                 lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
             equation.scores.is_rival =
-                is_another && (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
+                (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
             rivals += usize::from(equation.is_rival());
-            kept.extend(is_another.then_some((equation, candidate.misfit.variance)));
+            kept.push((equation, candidate.misfit.variance));
+            functions.push(candidate.residuals);
         }
         let is_beaten = |(equation, variance): &(Equation, f64)| {
             let beats = |(other, other_variance): &(Equation, f64)| {
@@ -60,6 +64,7 @@ impl Finisher<'_> {
             rows_used: self.split.table.rows(),
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
             outliers,
+            weighed_by_rounding: self.split.weighed.is_some(),
             stop,
             seconds: 0.0,
             nets: 0,

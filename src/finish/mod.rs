@@ -37,10 +37,16 @@ const FORM_STEPS: usize = 30;
 pub struct Split<'a> {
     /// With the user's weights, which scores use.
     pub table: &'a Dataset,
-    /// With the weights that constants are fitted under.
-    pub weighed: &'a Dataset,
+    /// With those that constants are fitted under, if they are others.
+    pub weighed: Option<&'a Dataset>,
     pub held_out: &'a [usize],
     pub seen: &'a [usize],
+}
+
+impl<'a> Split<'a> {
+    fn fitted(self) -> &'a Dataset {
+        self.weighed.unwrap_or(self.table)
+    }
 }
 
 pub struct Finisher<'a> {
@@ -78,7 +84,7 @@ impl<'a> Finisher<'a> {
         scale: Scale,
         deadline: Deadline<'a>,
     ) -> Self {
-        let Split { table, weighed: data, held_out, seen } = split;
+        let (Split { table, held_out, seen, .. }, data) = (split, split.fitted());
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
         let input = |(name, &Interval { low, high }): (&String, _)| Input { name: name.clone(), low, high };
@@ -173,10 +179,10 @@ impl<'a> Finisher<'a> {
 
     /// The user's form keeps its shape and, unless the search added constants, all its digits. Every row counts.
     pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
-        let fitted = self.evidence(self.split.weighed).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
+        let fitted = self.evidence(self.split.fitted()).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
         let Template { values, .. } = &fitted.template;
         let values = match values.len() > names.len() {
-            true => self.evidence(self.split.weighed).shorten(&fitted, self.options.max_digits),
+            true => self.evidence(self.split.fitted()).shorten(&fitted, self.options.max_digits),
             false => values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect(),
         };
         let mut candidate = self.candidate(&fitted, &values);
@@ -230,12 +236,12 @@ impl<'a> Finisher<'a> {
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
     fn on_all_rows(&self, best: &Candidate) -> Option<(Equation, usize)> {
-        if self.sample.rows() == self.split.weighed.rows() {
+        if self.sample.rows() == self.split.fitted().rows() {
             return None;
         }
-        let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.split.weighed), 0, self.least_variance);
-        let inliers = (!misfit.outliers.is_empty()).then(|| self.split.weighed.without(&misfit.outliers));
-        let evidence = self.evidence(inliers.as_ref().unwrap_or(self.split.weighed));
+        let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.split.fitted()), 0, self.least_variance);
+        let inliers = (!misfit.outliers.is_empty()).then(|| self.split.fitted().without(&misfit.outliers));
+        let evidence = self.evidence(inliers.as_ref().unwrap_or(self.split.fitted()));
         let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
             self.equation(best)
         } else {

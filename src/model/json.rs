@@ -112,8 +112,9 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
             return fs::write(path, text);
         }
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let permissions = existing.map_or(fs::Permissions::from_mode(0o666), |existing| existing.permissions());
-        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(&path))?;
+        let usual = fs::Permissions::from_mode(0o666); // less the umask
+        let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(path.parent().unwrap_or(&path))?;
+        existing.map(|existing| file.as_file().set_permissions(existing.permissions())).transpose()?;
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
         file.persist(&path).map(drop).map_err(|failure| failure.error)

@@ -56,6 +56,9 @@ pub struct Run {
     pub rows_held_out: usize,
     /// Those of them that lie so far off that they did not count towards the constants.
     pub outliers: usize,
+    /// Whether rows counted less towards the constants where the rounding of their inputs matters more.
+    #[serde(default)]
+    pub weighed_by_rounding: bool,
     /// Why the fit ended.
     pub stop: Stop,
     /// How long it took.

@@ -30,7 +30,7 @@ impl Model {
         for &index in &uses {
             columns[index] = table.numbers(&inputs[index].name)?;
         }
-        let predictions = equation.expr.evaluate(&columns, table.rows());
+        let predictions = equation.values(&columns, table.rows());
         let mut coverage = Coverage::default();
         for (row, prediction) in predictions.iter().enumerate() {
             let is_incomplete = uses.iter().any(|&index| columns[index][row].is_nan());

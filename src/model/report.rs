@@ -55,13 +55,13 @@ impl Model {
         };
         let columns: Vec<_> = self.inputs().iter().map(|input| column(&input.name)).try_collect()?;
         let (chosen, target) = (self.equation(), self.target());
-        let (uses, observed, predicted) = (chosen.uses(), data.target(), chosen.expr.evaluate(&columns, data.rows()));
+        let (uses, observed, predicted) = (chosen.uses(), data.target(), chosen.values(&columns, data.rows()));
         let pairs = |xs: &[f64], ys: &[f64]| xs.iter().copied().zip(ys.iter().copied()).collect_vec();
         let mut figures = Vec::new();
 
         if let Some(only) = if columns.len() == 1 { Some(0) } else { uses.iter().copied().exactly_one().ok() } {
             let xs = grid(columns[only]);
-            let line = pairs(&xs, &chosen.expr.evaluate(&vec![&xs; columns.len()], xs.len()));
+            let line = pairs(&xs, &chosen.values(&vec![&xs; columns.len()], xs.len()));
             let caption = format!("{target} against {}, with the equation's curve", self.inputs()[only].name);
             figures.push((caption, Plot { points: pairs(columns[only], observed), line, marked: None }));
         }

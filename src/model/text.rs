@@ -58,6 +58,10 @@ impl Model {
             Some(quality.to_owned()),
             (run.outliers > 0)
                 .then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
+            (run.weighed_by_rounding && chosen.quality() != Quality::Exact).then(|| {
+                "The inputs are rounded. Rows where that matters most count less in the constants, but not in R²."
+                    .to_owned()
+            }),
             has_rivals.then(|| "The data cannot tell it from the rivals marked ~.".to_owned()),
             (run.stop == Stop::OutOfTime)
                 .then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),

@@ -22,8 +22,8 @@ pub struct Options {
     #[arg(long, value_name = "S", default_value_t = Self::default().seconds, allow_negative_numbers = true)]
     pub seconds: f64,
 
-    /// How many times the usual work may pass without progress before the search ends. The default is 1 up to
-    /// 30 seconds, and rises with longer limits: 4 at 60 seconds, and at most 16.
+    /// Search this many times as long after the last improvement [default: 1 for up to 30 seconds, 4 for 60, and
+    /// 16 for 120 or more].
     #[arg(long, value_name = "TIMES", allow_negative_numbers = true)]
     pub patience: Option<f64>,
 
@@ -43,7 +43,7 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t = Self::default().method, ignore_case = true)]
     pub method: Method,
 
-    /// The most significant digits of a constant, from 0 (a power of ten) to 12.
+    /// The most significant digits of a constant, up to 12. With 0, each becomes the nearest power of ten.
     #[arg(long, value_name = "N", default_value_t = Self::default().max_digits)]
     pub max_digits: usize,
 
@@ -156,7 +156,7 @@ impl Options {
             (true, Method::Layered) => "the layered method takes no form",
             (_, Method::Layered) if !self.guess.is_empty() => "the layered method takes no guess and cannot resume",
             (_, Method::Sparse) if *layered != LayeredOptions::default() => {
-                "an option of the layered method is set; choose that method too"
+                "an option of the layered method is set; set method to layered too"
             }
             _ => return Ok(()),
         };

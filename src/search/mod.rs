@@ -44,12 +44,10 @@ use stopping::Patience;
 use crate::algebra::preview;
 use crate::allowed::Allowed;
 use crate::chance::{Chance, OFTEN};
-use crate::expr::Expr;
 use crate::in_order::{Needless, until_success};
 use crate::monitor::{Deadline, Stop};
 use crate::network::Hardware;
 use crate::network::sparse::Net;
-use crate::precision::Precision;
 use crate::prudence::{Prudence, lawlessness};
 use crate::residuals::{self, Residuals};
 use crate::task::{Outcome, Task};
@@ -96,19 +94,17 @@ impl Setting<'_> {
 /// Where the only noise is the rounding of the inputs, it is far larger on some rows than on others, and a
 /// look-alike that fits those rows beats the law. So the search then starts again, with the rows weighed.
 pub fn search(task: &Task) -> Outcome {
-    let (first, rounded) = search_until(task, |judge| judge.within_rounding());
-    let Some(expr) = rounded.filter(|_| task.deadline.reached().is_none()) else { return first };
-    let weighed_by = Some((expr.clone(), first.scale));
-    if first.stop == Stop::Exact {
-        return Outcome { weighed_by, ..first };
+    let (first, is_rounding) = search_once(task);
+    if !is_rounding {
+        return first;
     }
-    let data = Precision::new(&task.data).weigh(&task.data, &expr, first.scale);
+    let data = first.weigh(&task.data, &task.data).unwrap_or_else(|| task.data.clone());
     let guesses = [task.guesses.clone(), first.finalists, first.front].concat();
-    Outcome { weighed_by, ..search_until(&Task { data, guesses, ..*task }, |_| None).0 }
+    search_once(&Task { data, guesses, may_weigh: false, ..*task }).0
 }
 
-/// Ends early if `find` gives an equation after a wave that is not exact, and returns what it gives at the end.
-fn search_until(task: &Task, find: fn(&Judge) -> Option<Expr>) -> (Outcome, Option<Expr>) {
+/// Also returns whether it ended early because the rows should be weighed.
+fn search_once(task: &Task) -> (Outcome, bool) {
     let sample = Sample::new(task.data.clone());
     let guesses = task.guesses.iter().filter_map(|guess| sample.net_of(guess)).collect_vec();
     let max_depth = guesses.iter().map(Net::depth).fold(MAX_DEPTH, usize::max);
@@ -118,7 +114,7 @@ fn search_until(task: &Task, find: fn(&Judge) -> Option<Expr>) -> (Outcome, Opti
     let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting }, &prudence);
     let patience = Patience::new(task.options.patience());
     let mut search = Search { setting, seed: task.options.seed, guesses, judge, patience };
-    let (stop, found) = (search.run(|judge| !judge.is_exact() && find(judge).is_some()), find(&search.judge));
+    let stop = search.run(task.may_weigh);
     let Judge { finalists, front, scale, .. } = search.judge;
     let extract =
         |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
@@ -127,7 +123,7 @@ fn search_until(task: &Task, find: fn(&Judge) -> Option<Expr>) -> (Outcome, Opti
         task.guesses.iter().filter(|guess| sample.net_of(guess).and_then(|net| setting.admissible(net)).is_none());
     let (finalists, front) = (extract(finalists).into_iter().chain(unused.cloned()).collect_vec(), extract(front));
     let scale = scale.times(sample.target_unit);
-    (Outcome { finalists, front, scale, stop, is_final: false, weighed_by: None }, found)
+    (Outcome { finalists, front, scale, stop: stop.unwrap_or(Stop::Stalled), is_final: false }, stop.is_none())
 }
 
 struct Search<'a> {
@@ -139,14 +135,15 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn run(&mut self, is_over: impl Fn(&Judge) -> bool) -> Stop {
+    /// `None` if the rows should be weighed first.
+    fn run(&mut self, may_weigh: bool) -> Option<Stop> {
         let (Setting { sample, deadline, hardware, .. }, start) = (self.setting, Instant::now());
         self.judge.review(self.guesses.clone());
         if self.judge.is_exact() {
-            return Stop::Exact;
+            return Some(Stop::Exact);
         }
         if sample.informative.is_empty() {
-            return Stop::Stalled;
+            return Some(Stop::Stalled);
         }
         let (mut wave, mut numbers) = (0, 0..0);
         loop {
@@ -171,11 +168,14 @@ impl Search<'_> {
                     self.judge.review(palette.additive_seeds(&self.judge.best().net, &sample.data, self.judge.scale));
                 }
             }
-            let cut_short = deadline.reached().map(|stop| if self.judge.is_exact() { Stop::Exact } else { stop });
-            if let Some(stop) =
-                cut_short.or(self.patience.verdict(&self.judge)).or(is_over(&self.judge).then_some(Stop::Stalled))
-            {
-                return stop;
+            if let Some(stop) = deadline.reached() {
+                return Some(if self.judge.is_exact() { Stop::Exact } else { stop });
+            }
+            if may_weigh && self.judge.is_within_rounding() {
+                return None;
+            }
+            if let Some(stop) = self.patience.verdict(&self.judge) {
+                return Some(stop);
             }
             wave += 1;
         }

@@ -45,8 +45,6 @@ const SHAPES: &[Shape] = &[
     (0.0, 0.5, |u| u.clone().apply(Expm1) * u.pow(-1.0)),
 ];
 
-/// How often a shape's logarithm is taken. A target may be a logarithm, whose law is a sum of those of its factors.
-const LOGARITHMS: f64 = 0.08;
 /// Where a constant term starts, against a typical target of one.
 const SMALL_BASELINE: f64 = 0.01;
 
@@ -54,9 +52,6 @@ impl Palette<'_> {
     /// A random function of `u`.
     pub fn shape(&mut self, u: Term) -> Term {
         let &(above, below, shape) = self.chance.weighted(SHAPES, |(above, below, _)| above + below);
-        if self.chance.happens(LOGARITHMS) {
-            return shape(u).apply(Log);
-        }
         shape(u).pow(if self.chance.happens(above / (above + below)) { 1.0 } else { -1.0 })
     }
 

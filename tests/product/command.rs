@@ -18,7 +18,12 @@ fn fits_the_sample_table_from_a_file_or_standard_input() {
 
 #[test]
 fn reads_the_sheet_of_a_workbook_that_has_the_numbers() {
-    assert_eq!(printed(&mut gradlaw(&["fit", "tests/fixtures/workbook.xlsx", "--format=sympy"])), "width*depth/2");
+    for decimal in ["--decimal=point", "--decimal=comma"] {
+        assert_eq!(
+            printed(&mut gradlaw(&["fit", "tests/fixtures/workbook.xlsx", "--format=sympy", decimal])),
+            "width*depth/2"
+        );
+    }
 }
 
 #[test]

@@ -122,10 +122,23 @@ fn rows_where_rounded_inputs_cancel_do_not_bend_the_law() {
     let y = steps.map(|step| 2.0 - 1.9 * (-8.0 * step).exp() * (1.0 + 0.5 * (40.0 * step).sin())).collect::<Vec<_>>();
     let growth = x.iter().zip(&y).map(|(x, y)| y * (2.0 - x - y)).collect::<Vec<_>>();
     let inputs = [("x", rounded(&x, 4)), ("y", rounded(&y, 4))];
-    assert_eq!(
-        fit(&Dataset::new(inputs, ("growth", rounded(&growth, 4))).unwrap()).equation().to_string(),
-        "y*(2 - x - y)"
-    );
+    let data = Dataset::new(inputs, ("growth", rounded(&growth, 4))).unwrap();
+    let model = fit(&data);
+    let merged = gradlaw::merge(std::slice::from_ref(&model), &data).unwrap();
+    for model in [model, merged] {
+        assert_eq!((model.equation().to_string().as_str(), model.run().weighed_by_rounding), ("y*(2 - x - y)", true));
+    }
+}
+
+#[test]
+fn inputs_that_only_look_rounded_do_not_hide_a_small_term() {
+    let years: Vec<_> = (1950..=2020).map(f64::from).collect();
+    let irregular = years.iter().map(|year| year / 100.0 + 0.01 * (year * year).sin()).collect::<Vec<_>>();
+    for (t, unit) in [(years, 1.0), (rounded(&irregular, 4), 100.0)] {
+        let y: Vec<_> = t.iter().map(|t| 10.0 * (t * unit - 1950.0) + 5.0 * (t * unit / 3.0).sin() + 20.0).collect();
+        let model = fit(&Dataset::new([("t", t)], ("y", rounded(&y, 4))).unwrap());
+        assert!(model.equation().rmse() < 0.1, "{model}");
+    }
 }
 
 #[test]

@@ -13,7 +13,8 @@ fn a_model_of_format_1_opens_whole() {
     let model = Model::from_json(FORMAT_1).unwrap();
     let [mut stored, written] =
         [FORMAT_1, &model.to_json()].map(|json| serde_json::from_str::<serde_json::Value>(json).unwrap());
-    // An option that the file lacks takes its default.
+    // Keys that the file lacks take their defaults.
+    stored["weighed_by_rounding"] = false.into();
     stored["options"]["patience"] = serde_json::Value::Null;
     assert_eq!(stored, written);
     assert_eq!(model.equation().export(Language::Sympy), "0.92*mass/volume");

@@ -213,7 +213,7 @@ impl<'a> Trainer<'a> {
         parameters
     }
 
-    /// What each start predicts for the rows that it trains on, in the table's own units.
+    /// What each start predicts for the rows that it trains and validates on, in the table's own units.
     #[cfg(test)]
     pub fn predictions(&self) -> Vec<f64> {
         to_host(

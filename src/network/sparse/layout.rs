@@ -165,7 +165,7 @@ impl<'a> Records<'a> {
     }
 }
 
-/// Puts trained numbers back into a net, in the order in which [`Layout::new`] took them out.
+/// Puts trained numbers back into a net, in the order in which a [`Layout`] holds them.
 pub fn set_numbers(net: &mut Net, numbers: &[f64]) {
     let mut numbers = numbers.iter().copied();
     let mut next = || numbers.next().expect("the batch is as wide as its widest net");

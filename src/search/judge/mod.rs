@@ -13,7 +13,6 @@ use super::prune::{prunings, snaps};
 use super::sample::Sample;
 use super::teacher::Teacher;
 use crate::data::Dataset;
-use crate::expr::Expr;
 use crate::network::sparse::{Net, Rows, Term, predict};
 use crate::noise::{Misfit, Scale};
 use crate::prudence::Prudence;
@@ -95,16 +94,9 @@ impl<'a> Judge<'a> {
         self.finalists.iter().find(is_another).is_some_and(|other| other.length < best.length + CLEAR_LEAD)
     }
 
-    /// The cheapest equation that is as close as the rounding of the table's inputs allows.
-    pub fn within_rounding(&self) -> Option<Expr> {
-        let sample = self.setting.sample;
-        let explained = |contender: &Contender| {
-            let expr = sample.extract(&contender.net);
-            let floor = sample.precision.floor(&expr, self.scale.times(sample.target_unit));
-            (contender.misfit.variance < floor).then_some(expr)
-        };
-        let best = explained(self.best())?;
-        self.front.iter().find_map(explained).or(Some(best))
+    /// Whether the best net is as close as the rounding of the table's inputs allows, short of being exact.
+    pub fn is_within_rounding(&self) -> bool {
+        self.best().misfit.variance < self.floor && !self.is_exact()
     }
 
     /// The best finalists, then the front from its closest net down.
