@@ -115,7 +115,8 @@ def test_an_arrays_columns_are_those_of_a_table_without_a_header(tmp_path):
 
 
 def test_ctrl_c_keeps_the_best_so_far(lawless):
-    estimator = GradlawRegressor(max_time=3600)
+    estimator = GradlawRegressor(max_time=3600, patience=1)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
     # The timer's thread can run only if the fit has released the GIL.
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
