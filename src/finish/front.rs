@@ -15,6 +15,8 @@ const RIVAL_NATS: f64 = 3.0;
 /// So is one that fits within that many nats, and has at most this many nodes more.
 const RIVAL_NODES: usize = 3;
 const MOST_RIVALS: usize = 3;
+/// One that fits this many nats worse than the chosen one is not at the noise floor.
+const PLAINLY_WORSE: f64 = 10.0;
 
 impl Finisher<'_> {
     /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
@@ -43,6 +45,10 @@ impl Finisher<'_> {
                 lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
             equation.scores.is_rival =
                 (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
+            // On few rows the residuals may not show what a closer equation proves to be left.
+            if lost_nats > PLAINLY_WORSE && equation.quality() == Quality::NoiseFloor {
+                equation.scores.quality = Quality::Approximation;
+            }
             rivals += usize::from(equation.is_rival());
             kept.push((equation, candidate.misfit.variance));
             functions.push(candidate.residuals);

@@ -107,7 +107,9 @@ impl<'a> Finisher<'a> {
 
     /// The first finalist and a constant are finished whatever the time; the others if it allows.
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
-        let ranked = self.ranked(self.finished(outcome), outcome.finalists.first());
+        let mut ranked = self.ranked(self.finished(outcome), outcome.finalists.first());
+        // Whoever asks for a network as it was trained wants that, however long it is.
+        ranked.sort_by_key(|candidate| outcome.is_final && candidate.expr.size() == 1);
         let is_allowed = |Candidate { expr, length, .. }: &Candidate| {
             expr.size() <= self.allowed.max_size
                 && self.allowed.permits(expr)

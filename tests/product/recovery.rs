@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use gradlaw::{Dataset, LayeredOptions, Method, Monitor, Options, Quality, Stop};
+use gradlaw::{Dataset, LayeredOptions, Method, Monitor, Options, Penalty, Quality, Stop};
 
 use crate::{fit, noisy_table, patient, table};
 
@@ -139,6 +139,22 @@ fn inputs_that_only_look_rounded_do_not_hide_a_small_term() {
         let model = fit(&Dataset::new([("t", t)], ("y", rounded(&y, 4))).unwrap());
         assert!(model.equation().rmse() < 0.1, "{model}");
     }
+}
+
+#[test]
+fn on_few_rows_an_equation_short_of_the_law_is_an_approximation() {
+    let model = fit(&table(15, [("a", 1.0, 5.0), ("b", 1.0, 5.0)], |[a, b]| a / b + 2.0));
+    let (law, others) = model.front().split_last().unwrap();
+    assert!(law.quality() == Quality::Exact && !others.is_empty(), "{model}");
+    assert!(others.iter().all(|equation| equation.quality() == Quality::Approximation));
+}
+
+#[test]
+fn the_plain_layered_recipe_prints_its_network_on_few_rows_too() {
+    let layered = LayeredOptions { penalty: Penalty::None, starts: 1, refit: false, ..LayeredOptions::default() };
+    let data = table(40, [("a", 1.0, 5.0), ("b", 1.0, 5.0)], |[a, b]| (a / b).sqrt());
+    let model = gradlaw::fit(&data, &Options { method: Method::Layered, layered, ..patient() }).unwrap();
+    assert!(model.equation().r2() > 0.5, "{model}");
 }
 
 #[test]
