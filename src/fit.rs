@@ -81,7 +81,8 @@ pub(crate) fn fit_on(
         let finisher = |split, scale| Finisher::new(split, options, &allowed, units.as_ref(), scale, end);
         if let Some(form) = form {
             let solution = form.solve(&task)?;
-            return finisher(split, solution.scale).model_of_form(solution);
+            let weighed = may_weigh.then(|| solution.weigh(data, &task.data)).flatten();
+            return finisher(Split { weighed: weighed.as_ref(), ..split }, solution.scale).model_of_form(solution);
         }
         let outcome = match options.method {
             Method::Layered => layered::search(&task)?,

@@ -80,8 +80,15 @@ impl Precision {
         LUCK * mean(errors.map(|(row, error)| (rows.trust_in(row) * error).powi(2)))
     }
 
+    /// `data` weighed by its rounding, if that explains what `best` leaves. A look-alike hides from the
+    /// rounding, so the first of the `simpler` equations that is as close gives the weights.
+    pub fn weigh_if_explained(&self, data: &Dataset, best: &Expr, simpler: &[Expr], scale: Scale) -> Option<Dataset> {
+        let is_explained = |expr: &&Expr| self.explains(expr, scale);
+        is_explained(&best).then(|| self.weigh(data, simpler.iter().find(is_explained).unwrap_or(best), scale))
+    }
+
     /// The data with less weight on the rows where `expr` magnifies the rounding of its inputs.
-    pub fn weigh(&self, data: &Dataset, expr: &Expr, scale: Scale) -> Dataset {
+    fn weigh(&self, data: &Dataset, expr: &Expr, scale: Scale) -> Dataset {
         let typical = typical_size(&self.errors(expr, &self.rows, scale));
         let errors = self.errors(expr, data, scale).into_iter();
         data.clone().trusting(errors.map(|error| typical / error.hypot(FINEST_SHARE * typical)))

@@ -51,12 +51,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// `data` with its rows weighed by their rounding, if on `sample` that is all which the likeliest equation
-    /// leaves. A look-alike hides from the rounding, so the simplest equation that is as close gives the weights.
+    /// `data` with its rows weighed by their rounding, if on `sample` that is all which the likeliest equation leaves.
     pub fn weigh(&self, data: &Dataset, sample: &Dataset) -> Option<Dataset> {
-        let precision = Precision::new(sample);
-        let is_explained = |expr: &&Expr| precision.explains(expr, self.scale);
-        let likeliest = self.finalists.first().filter(is_explained)?;
-        Some(precision.weigh(data, self.front.iter().find(is_explained).unwrap_or(likeliest), self.scale))
+        Precision::new(sample).weigh_if_explained(data, self.finalists.first()?, &self.front, self.scale)
     }
 }

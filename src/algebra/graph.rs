@@ -98,8 +98,8 @@ pub fn cheapest(forms: &[Expr], bounds: &Bounds, allowed: &Allowed) -> Expr {
             if graph.egraph.total_size() < most_nodes && form.node().operands().len() <= WIDEST_REWRITTEN {
                 let equals = RULES.iter().flat_map(|rule| rule.apply(form, bounds));
                 // Exact numbers that grow too large become decimals, which would then cancel wrongly.
-                let is_faithful = |equal: &Expr| form.has_decimals() || !equal.has_decimals();
-                for equal in equals.filter(|equal| allowed.permits(equal) && is_faithful(equal)) {
+                let stays_exact = |equal: &Expr| form.has_decimals() || !equal.has_decimals();
+                for equal in equals.filter(|equal| allowed.permits(equal) && stays_exact(equal)) {
                     // An overflow makes the cost infinite, and the form untrue.
                     if graph.egraph.analysis.0.of(&equal).is_finite() {
                         graph.equate(*class, &equal);

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use crate::data::names::check_constants;
 use crate::expr::{Expr, Hole, parse_form};
 use crate::noise::Scale;
+use crate::precision::Precision;
 use crate::rounding::{Role, Template};
 use crate::stats::typical_size;
 use crate::task::Task;
@@ -34,6 +35,14 @@ pub struct Solution {
     pub names: Vec<String>,
     pub scale: Scale,
     pub stop: Stop,
+}
+
+impl Solution {
+    /// `data` with its rows weighed by their rounding, if on `sample` that is all which the form leaves.
+    pub fn weigh(&self, data: &Dataset, sample: &Dataset) -> Option<Dataset> {
+        let expr = self.template.with_values(&self.template.values);
+        Precision::new(sample).weigh_if_explained(data, &expr, &[], self.scale)
+    }
 }
 
 impl Form {

@@ -2,7 +2,7 @@
 
 use gradlaw::{Dataset, Error, Model, Options, Quality};
 
-use crate::{fit, noisy_table, patient, table};
+use crate::{fit, noisy_table, patient, rounded, table};
 
 fn fit_with(data: &Dataset, options: Options) -> Model {
     gradlaw::fit(data, &options).unwrap()
@@ -26,6 +26,20 @@ fn a_form_is_ordinary_least_squares() {
         assert_eq!(constant.name, name);
         assert!((constant.value - value).abs() < 1e-9 && (constant.standard_error.unwrap() - error).abs() < 1e-9);
     }
+}
+
+#[test]
+fn the_intervals_of_a_form_hold_where_rounded_inputs_are_the_only_noise() {
+    let is_covered = |&seed: &u64| {
+        let exact = noisy_table(100, [("x", 1.0, 9.0), ("y", 0.02, 3.0)], 0.0, seed, |[x, y]| 2.7 * x / (y + 0.03));
+        let inputs = exact.names().iter().zip(exact.columns().iter().map(|column| rounded(column, 4)));
+        let data = Dataset::new(inputs, ("target", rounded(exact.target(), 4))).unwrap();
+        let model = fit_with(&data, Options { start: strings(&["a=3", "b=0.02"]), ..form("a*x/(y + b)") });
+        let gain = &model.equation().constants()[0];
+        (gain.value - 2.7).abs() < 2.0 * gain.standard_error.unwrap()
+    };
+    let covered = (0..40).filter(is_covered).count();
+    assert!(covered >= 35, "{covered} of 40");
 }
 
 #[test]

@@ -36,6 +36,10 @@ fn noisy_table<const N: usize>(
     Dataset::new(inputs, ("target", target)).unwrap()
 }
 
+fn rounded(values: &[f64], digits: usize) -> Vec<f64> {
+    values.iter().map(|x| format!("{x:.*e}", digits - 1).parse().unwrap()).collect()
+}
+
 /// With so much time that work alone ends a fit, on any machine.
 fn patient() -> Options {
     Options { seconds: 3600.0, patience: Some(1.0), ..Options::default() }

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use gradlaw::{Dataset, LayeredOptions, Method, Monitor, Options, Penalty, Quality, Stop};
 
-use crate::{fit, noisy_table, patient, table};
+use crate::{fit, noisy_table, patient, rounded, table};
 
 /// Nets that a clean law may take: several times what these need, and a second or two of work.
 const BUDGET: u64 = 20_000;
@@ -14,10 +14,6 @@ fn assert_finds(data: &Dataset, law: &str) {
     assert_eq!(model.equation().to_string(), law);
     assert_eq!((model.run().stop, model.equation().quality()), (Stop::Exact, Quality::Exact));
     assert!(model.run().nets < BUDGET, "{law} took {} nets", model.run().nets);
-}
-
-fn rounded(values: &[f64], digits: usize) -> Vec<f64> {
-    values.iter().map(|x| format!("{x:.*e}", digits - 1).parse().unwrap()).collect()
 }
 
 #[test]
