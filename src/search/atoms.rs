@@ -132,11 +132,11 @@ impl Palette<'_> {
         }
     }
 
-    /// A step, peak, bend or decay somewhere in the range of one column.
+    /// A step, peak, bend, decay or onset somewhere in the range of one column.
     fn localised_shape(&mut self) -> Term {
-        let steepness = self.chance.magnitude(2.0, 25.0) * self.chance.pick(&[1.0, -1.0]);
-        let u = self.shifted_column(steepness);
-        match self.chance.index(8) {
+        let column = self.column();
+        let u = self.located(column, (2.0, 25.0));
+        match self.chance.index(10) {
             0 => u.apply(Tanh),
             1 => (u.apply(Exp) + 1.0).pow(-1.0),
             2 => (u.pow(2.0) * -0.5).apply(Exp),
@@ -144,7 +144,8 @@ impl Palette<'_> {
             4 => u.pow(2.0),
             5 => u.apply(Sin),
             6 => ((u * 0.5).apply(Exp) * -1.0).apply(Exp),
-            _ => (u * 0.5).apply(Exp),
+            7 => (u * 0.5).apply(Exp),
+            _ => self.power_past_threshold(column),
         }
     }
 }

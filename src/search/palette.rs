@@ -72,12 +72,20 @@ impl<'a> Palette<'a> {
         }
     }
 
-    /// A column that passes zero at a random row, and changes by `steepness` over its range.
-    pub fn shifted_column(&mut self, steepness: f64) -> Term {
-        let column = self.column();
+    /// A column that passes zero at a random row, and rises or falls over its range by between `least` and `most`.
+    pub fn located(&mut self, column: usize, (least, most): (f64, f64)) -> Term {
+        let steepness = self.chance.magnitude(least, most) * self.chance.pick(&[1.0, -1.0]);
         let (low, high) = self.sample.ranges[column];
         let origin = self.chance.pick(&self.sample.data.columns()[column]);
         (Term::column(column) + -origin) * (steepness / (high - low))
+    }
+
+    /// A power of a column's distance from a threshold that lies beyond one end of its range.
+    pub fn power_past_threshold(&mut self, column: usize) -> Term {
+        let (low, high) = self.sample.ranges[column];
+        let (edge, sign) = self.chance.pick(&[(low, 1.0), (high, -1.0)]);
+        let distance = (Term::column(column) + -edge) * (sign / (high - low)) + self.chance.magnitude(0.01, 1.0);
+        self.bent(distance).pow(self.chance.pick(&[1.0, 1.0, -1.0]))
     }
 
     /// The term with trained exponents on its columns, and with absent columns at exponent zero.

@@ -78,7 +78,7 @@ impl Briefing<'_> {
             None if teacher.is_some() && number % 8 == 4 => {
                 (&[FewMonomials, ManyMonomials, Waves, Product], budget(number))
             }
-            None => (&[Random, Learned, Random], budget(number)),
+            None => (&[Mixture, Root, Random, Learned, Random], budget(number)),
         };
         let detour = if judge.is_at_noise_floor { judge.best().net.cost() + DETOUR } else { HIGHEST_CAP };
         Plan {

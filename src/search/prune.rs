@@ -116,7 +116,7 @@ fn take_root(Factor { block, exponent }: &mut Factor) {
 
 /// Drops an activation that is nearly the identity for small arguments.
 fn straighten(block: &mut Block) {
-    if matches!(block.activation, Sin | Tanh | Atan | Asin | Expm1 | Log1p) {
+    if matches!(block.activation, Sin | Sinh | Tanh | Atan | Asin | Expm1 | Log1p) {
         block.activation = Identity;
     }
 }

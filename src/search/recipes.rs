@@ -35,6 +35,10 @@ pub enum Recipe {
     Learned,
     /// See [`products`](super::products).
     Product,
+    /// See [`mixtures`](super::mixtures).
+    Mixture,
+    /// See [`roots`](super::roots).
+    Root,
 }
 
 impl Recipe {
@@ -58,7 +62,7 @@ impl Palette<'_> {
             Recipe::ManyMonomials => MANY,
             Recipe::Waves => WITH_WAVES,
             Recipe::Learned => 2 + self.chance.index(3 * columns.len() + 3),
-            Recipe::Random | Recipe::Product => self.chance.pick(&RANDOM_SIZES),
+            _ => self.chance.pick(&RANDOM_SIZES),
         };
         let is_random = recipe == Recipe::Random;
         let may_divide = if !recipe.is_plain() {
@@ -76,6 +80,9 @@ impl Palette<'_> {
 
         let functions = if recipe == Recipe::Waves {
             self.functions_of(columns)
+        } else if is_random && self.chance.happens(SELDOM) {
+            let degree = self.chance.pick(&[1, 1, 2]);
+            self.logarithms(columns, degree)
         } else if is_random && self.chance.happens(OFTEN) {
             let (all, count) = (self.functions_of(columns), self.chance.pick(&RANDOM_FUNCTIONS));
             [pieces, self.chance.some(all, count)].concat()
@@ -109,9 +116,15 @@ impl Palette<'_> {
             let pairs = functions.clone().into_iter().combinations_with_replacement(2);
             functions.extend(pairs.map(|pair| pair.into_iter().product::<Term>()));
         }
+        [functions, self.logarithms(columns, if has_room { 3 } else { 1 })].concat()
+    }
+
+    /// Products of up to `degree` logarithms of columns.
+    fn logarithms(&self, columns: &[usize], degree: usize) -> Vec<Term> {
         let logs = columns.iter().map(|&column| self.natural_column(column).apply(Log));
-        functions
-            .extend(logs.cartesian_product(1..=if has_room { 3 } else { 1 }).map(|(log, power)| log.pow(power.into())));
-        functions
+        (1..=degree)
+            .flat_map(|count| logs.clone().combinations_with_replacement(count))
+            .map(|logs| logs.into_iter().product())
+            .collect()
     }
 }

@@ -25,7 +25,7 @@ const LOW_PRICE: f64 = 0.9;
 const HIGH_PRICES: (f64, f64) = (1.2, 3.0);
 
 /// `y / prefactor` is `activation(sum)**exponent`.
-struct Link {
+pub struct Link {
     activation: Activation,
     exponent: f64,
     /// Gives the sum back.
@@ -38,7 +38,7 @@ const fn link(activation: Activation, exponent: f64, inverse: fn(f64) -> f64, bo
     Link { activation, exponent, inverse, bound }
 }
 
-const LINKS: &[Link] = &[
+pub const LINKS: &[Link] = &[
     link(Identity, 1.0, |z| z, None),
     link(Identity, -1.0, |z| z.abs().recip(), None),
     link(Identity, 0.5, |z| z * z, None),
@@ -53,10 +53,10 @@ const LINKS: &[Link] = &[
 ];
 
 /// A linear problem, and how its solution becomes a net.
-struct Linearised {
+pub struct Linearised {
     prefactor: Term,
     link: &'static Link,
-    regression: Regression,
+    pub regression: Regression,
 }
 
 /// Where seeds come from: some rows, on the host and on the device, and what is known so far.
@@ -71,9 +71,15 @@ pub struct Ground<'a> {
 
 impl Palette<'_> {
     pub fn seeds(&mut self, recipe: Recipe, ground: &Ground) -> Vec<Net> {
-        if recipe == Recipe::Product {
-            return self.product_seeds(ground);
+        match recipe {
+            Recipe::Product => self.product_seeds(ground),
+            Recipe::Mixture => self.mixture_seeds(ground),
+            Recipe::Root => self.root_seeds(ground),
+            _ => self.linked_seeds(recipe, ground),
         }
+    }
+
+    fn linked_seeds(&mut self, recipe: Recipe, ground: &Ground) -> Vec<Net> {
         let pure = &ground.power_law.pure;
         let mut columns = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
         if columns.is_empty() || (!recipe.is_plain() && self.chance.happens(SELDOM)) {
@@ -139,7 +145,7 @@ impl Palette<'_> {
     }
 
     /// With two `sides`, the problem is `linked * (1 + lower sum) = upper sum`.
-    fn linearise(
+    pub fn linearise(
         &self,
         prefactor: &Term,
         divisor: &[f64],
@@ -183,7 +189,7 @@ impl Palette<'_> {
 pub type Solution = Vec<(usize, usize, f64)>;
 
 impl Linearised {
-    fn net(&self, solution: &Solution, atoms: &[Term]) -> Option<Net> {
+    pub fn net(&self, solution: &Solution, atoms: &[Term]) -> Option<Net> {
         let side = |wanted| {
             solution.iter().filter(move |pick| pick.0 == wanted).map(|&(_, atom, weight)| atoms[atom].clone() * weight)
         };

@@ -2,7 +2,7 @@
 
 use super::palette::Palette;
 use super::power_law::PowerLaw;
-use crate::chance::{EVEN, SOMETIMES};
+use crate::chance::{EVEN, SELDOM, SOMETIMES};
 use crate::network::sparse::Activation::*;
 use crate::network::sparse::{Exponent, Net, Term};
 
@@ -22,6 +22,7 @@ const SHAPES: &[Shape] = &[
     (0.2, 0.6, |u| u.apply(Cosh)),
     // Onsets and saturations
     (0.7, 1.5, |u| u.apply(Expm1)),
+    (0.3, 0.1, |u| u.apply(Sinh)),
     (1.8, 1.0, |u| (u * -1.0).apply(Expm1) * -1.0),
     (0.5, 0.0, |u| (u.raised(Exponent::trained(2.0)) * -1.0).apply(Expm1) * -1.0),
     (0.2, 0.7, |u| u.apply(Exp) + 1.0),
@@ -52,7 +53,20 @@ impl Palette<'_> {
     /// A random function of `u`.
     pub fn shape(&mut self, u: Term) -> Term {
         let &(above, below, shape) = self.chance.weighted(SHAPES, |(above, below, _)| above + below);
-        shape(u).pow(if self.chance.happens(above / (above + below)) { 1.0 } else { -1.0 })
+        let shaped = shape(u).pow(if self.chance.happens(above / (above + below)) { 1.0 } else { -1.0 });
+        if self.chance.happens(SELDOM) { self.bent(shaped) } else { shaped }
+    }
+
+    /// A random function of a column, to a random power.
+    pub fn bent_shape(&mut self, column: usize) -> Term {
+        let argument = self.sized(Term::column(column));
+        let shaped = self.shape(argument);
+        self.bent(shaped)
+    }
+
+    /// The term to a random power, which is trained.
+    pub fn bent(&mut self, term: Term) -> Term {
+        term.raised(Exponent::trained(self.chance.magnitude(0.25, 4.0)))
     }
 
     /// Every shape of one argument that `known` has found, times a free product of powers. A series

@@ -31,6 +31,7 @@ impl Activation {
             Self::Sin => Function::Sin,
             Self::Cos => Function::Cos,
             Self::Tanh => Function::Tanh,
+            Self::Sinh => Function::Sinh,
             Self::Cosh => Function::Cosh,
             Self::Asin => Function::Asin,
             Self::Acos => Function::Acos,
@@ -60,7 +61,6 @@ impl Term {
                 let size = u.factors.is_empty().then(|| u.clone().pow(2.0).pow(0.5));
                 match function {
                     Function::Tan => u.clone().apply(Activation::Sin) * u.apply(Activation::Cos).pow(-1.0),
-                    Function::Sinh => u.clone().apply(Activation::Exp) * 0.5 + (u * -1.0).apply(Activation::Exp) * -0.5,
                     Function::Abs => size?,
                     Function::Sign => u * size?.pow(-1.0),
                     _ => u.apply(Activation::iter().find(|activation| activation.function() == Some(*function))?),

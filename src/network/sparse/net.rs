@@ -55,6 +55,7 @@ pub enum Activation {
     Sin,
     Cos,
     Tanh,
+    Sinh,
     Cosh,
     Asin,
     Acos,

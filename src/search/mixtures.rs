@@ -1,0 +1,56 @@
+//! Seeds that are sums of like parts, such as the peaks of a spectrum or the decays of a mixture.
+//!
+//! Growth adds one part at a time, and a first part that has stretched over all the data leaves no hint of the second.
+
+use itertools::Itertools;
+
+use super::palette::Palette;
+use super::seeds::{Ground, LINKS, first_picks};
+use crate::network::sparse::Activation::Exp;
+use crate::network::sparse::{Dictionary, Net, Term, predict};
+
+/// Draws one part along a column.
+type Family = fn(&mut Palette, usize) -> Term;
+
+/// Each family, with how many of the [`LINKS`] it tries: the sum itself, or its reciprocal too.
+const FAMILIES: [(Family, usize); 6] = [
+    (|palette, column| (palette.located(column, NARROW).pow(2.0) * -0.5).apply(Exp), 1),
+    (|palette, column| (palette.located(column, NARROW).pow(2.0) + 1.0).pow(-1.0), 1),
+    (|palette, column| (palette.located(column, NARROW).apply(Exp) + 1.0).pow(-1.0), 1),
+    (|palette, column| palette.located(column, ANY_WIDTH).apply(Exp), 2),
+    (|palette, column| palette.power_past_threshold(column), 1),
+    (|palette, column| palette.bent_shape(column), 1),
+];
+/// By how much a part's argument changes over the column's range.
+const NARROW: (f64, f64) = (5.0, 60.0);
+const ANY_WIDTH: (f64, f64) = (1.0, 60.0);
+const ATOMS: usize = 120;
+const MOST_PARTS: usize = 4;
+/// Where more columns bend the target, a mixture along one of them explains little.
+const MOST_COLUMNS: usize = 2;
+
+impl Palette<'_> {
+    pub fn mixture_seeds(&mut self, ground: &Ground) -> Vec<Net> {
+        let pure = &ground.power_law.pure;
+        let bending = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
+        if !(1..=MOST_COLUMNS).contains(&bending.len()) || ground.data.rows() < 3 * MOST_PARTS {
+            return Vec::new();
+        }
+        let (column, divisor) = (self.chance.pick(&bending), predict(&[pure.clone().into()], ground.rows).remove(0));
+        let mut seeds = Vec::new();
+        for (part, links) in FAMILIES {
+            let atoms = [Term::constant(1.0)].into_iter().chain((0..ATOMS).map(|_| part(self, column))).collect();
+            let dictionary = Dictionary::new(atoms, ground.rows);
+            let problems = LINKS[..links].iter().filter_map(|link| self.linearise(pure, &divisor, link, 1, ground));
+            for (problem, baseline) in problems.collect_vec().iter().cartesian_product([0, 1]) {
+                let steps = baseline + MOST_PARTS;
+                for pursuit in dictionary.pursue(&[&problem.regression], steps, baseline, ground.rows).iter().flatten()
+                {
+                    let solutions = (2..=pursuit.picks.len()).map(|count| first_picks(pursuit, count));
+                    seeds.extend(solutions.filter_map(|solution| problem.net(&solution, &dictionary.atoms)));
+                }
+            }
+        }
+        seeds
+    }
+}

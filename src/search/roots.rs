@@ -1,0 +1,41 @@
+//! Seeds that solve a quadratic, as the laws of equilibria do: `y**2 = y*upper + lower`, with two sparse sums.
+
+use itertools::Itertools;
+
+use super::palette::Palette;
+use super::seeds::{Ground, Solution, eliminate};
+use crate::network::sparse::{Dictionary, Net, Regression, Term};
+use crate::stats::typical_size;
+
+/// The monomials of a dictionary, and the most that are picked.
+const MONOMIALS: [usize; 3] = [3, 6, 15];
+const MOST_PICKS: usize = 12;
+/// What an atom must take off the loss's logarithm to stay, in the longer and in the shorter solution.
+const PRICES: [f64; 2] = [0.5, 2.0];
+
+impl Palette<'_> {
+    pub fn root_seeds(&mut self, ground: &Ground) -> Vec<Net> {
+        let (columns, count) = (self.columns.clone(), self.chance.pick(&MONOMIALS));
+        // The first atom may take only the first side, so the constant stands twice.
+        let atoms = [vec![Term::constant(1.0)], self.simplest_monomials(&columns, count, false)].concat();
+        let dictionary = Dictionary::new(atoms, ground.rows);
+        let (target, typical) = (ground.data.target(), typical_size(ground.data.target()));
+        let weighted = |degree| target.iter().map(|y| y.powi(degree) / (y.abs() + typical)).collect_vec();
+        let regression = Regression { goal: weighted(2), sides: vec![weighted(0), weighted(1)] };
+        let steps = MOST_PICKS.min(2 * count).min(target.len() / 3).max(1);
+        let pursuits = dictionary.pursue(&[&regression], steps, 0, ground.rows);
+        let solutions = pursuits.into_iter().flatten().flat_map(|pursuit| eliminate(pursuit, PRICES));
+        solutions.flat_map(|solution| roots(&solution, &dictionary.atoms)).collect()
+    }
+}
+
+fn roots(solution: &Solution, atoms: &[Term]) -> [Net; 2] {
+    let side = |wanted| {
+        let picks = solution.iter().filter(|pick| pick.0 == wanted);
+        picks.map(|&(_, atom, weight)| atoms[atom].clone() * weight).collect_vec()
+    };
+    let half = side(1).into_iter().map(|term| term * 0.5).collect_vec();
+    let square = half.iter().cartesian_product(&half).map(|(a, b)| a.clone() * b.clone());
+    let root = square.chain(side(0)).sum::<Term>().pow(0.5);
+    [1.0, -1.0].map(|sign| Net::sum(half.iter().cloned().chain([root.clone() * sign])))
+}
