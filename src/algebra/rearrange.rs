@@ -164,16 +164,19 @@ pub fn complete_square(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     forms
 }
 
-/// `sqrt(a)/sqrt(b)` is `sqrt(a/b)`.
+/// `sqrt(a)/sqrt(b)` is `sqrt(a/b)`, and so for any fractional power.
 pub fn merge_roots(expr: &Expr, _: &Bounds) -> Vec<Expr> {
-    let is_root = |factor: &&Expr| factor.split_exponent().1.abs() == Number::HALF;
-    let (roots, rest): (Vec<_>, Vec<_>) = expr.factors().iter().partition(is_root);
-    if roots.len() < 2 {
-        return Vec::new();
-    }
-    let sign = if roots.iter().all(|root| root.split_exponent().1.is_negative()) { -1 } else { 1 };
-    let radicand: Expr = roots.iter().map(|root| root.pow(2 * sign)).product();
-    vec![rest.into_iter().cloned().product::<Expr>() * radicand.pow(Number::fraction(sign, 2))]
+    let degree = |factor: &Expr| factor.split_exponent().1.abs();
+    let merged = |power: Number| {
+        let (roots, rest): (Vec<_>, Vec<_>) = expr.factors().iter().partition(|factor| degree(factor) == power);
+        let roots = roots.into_iter().map(Expr::split_exponent).collect_vec();
+        let is_divisor = roots.iter().all(|(_, exponent)| exponent.is_negative());
+        let placed =
+            |(base, exponent): (&Expr, Number)| base.pow(if exponent.is_negative() == is_divisor { 1 } else { -1 });
+        let radicand: Expr = roots.into_iter().map(placed).product();
+        rest.into_iter().cloned().product::<Expr>() * radicand.pow(if is_divisor { -power } else { power })
+    };
+    expr.factors().iter().map(degree).filter(|power| power.value().fract() != 0.0).duplicates().map(merged).collect()
 }
 
 /// `(a*b)**n` is `a**n * b**n` where `a` is positive.

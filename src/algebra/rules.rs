@@ -72,7 +72,7 @@ pub(super) const REARRANGEMENTS: &[(&str, &str, Rearrangement)] = &[
     ("factor", "s + c*a*k**2 + c*b*k", rearrange::factor),
     ("rescale-bracket", "c*r*sqrt(a + d*b/r)/(k + 1/r)", rearrange::rescale_bracket),
     ("complete-square", "s + c*a**2 + d*a*b", rearrange::complete_square),
-    ("merge-roots", "r*sqrt(a)/sqrt(b)", rearrange::merge_roots),
+    ("merge-roots", "r*sqrt(a)*k**0.3/(sqrt(b)*s**0.3)", rearrange::merge_roots),
     ("split-root", "r*sqrt(a*b/k)", rearrange::split_root),
     ("shift-phase", "r*sin(a + 3*pi/2)*cos(b + 7.3)", rearrange::shift_phase),
     ("fold-decimal", "0.3*pi*exp(2)*r", rearrange::fold_decimal),

@@ -1,4 +1,4 @@
-//! Fits the user's own equation, by ordinary least squares.
+//! Fits the user's own equation, by least squares.
 
 mod holes;
 mod starts;
@@ -111,7 +111,7 @@ impl Form {
     fn template(&self, values: &[f64], parts: &[Expr]) -> Template {
         let roles = vec![Role::Coefficient; values.len()];
         let mut template = Template { expr: self.expr.clone(), columns: self.columns, values: values.to_vec(), roles };
-        let parts = parts.iter().map(|part| template.opened(part, Role::Coefficient)).collect_vec();
+        let parts = parts.iter().map(|part| template.adopt(part)).collect_vec();
         let first_hole = self.columns + values.len();
         template.expr = self.expr.substitute(|index| {
             index.checked_sub(first_hole).map_or(Expr::variable(index), |hole| parts[hole].clone())

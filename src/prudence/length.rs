@@ -1,5 +1,7 @@
 //! What an equation pays for its length.
 
+use itertools::Itertools;
+
 use crate::expr::{Expr, Function, Node, Number};
 use crate::rounding::price_of_exact_numbers;
 
@@ -25,7 +27,8 @@ const LINE: f64 = 17.0;
 
 /// The nats that it takes to write an equation down, apart from the digits of its decimals.
 pub fn description_length(expr: &Expr) -> f64 {
-    let free_exponents = expr.parts().filter(|part| matches!(part.split_exponent().1, Number::Decimal(_))).count();
+    let exponents = expr.parts().map(|part| part.split_exponent().1.abs());
+    let free_exponents = exponents.filter(|exponent| matches!(exponent, Number::Decimal(_))).unique().count();
     let extras =
         NATS_PER_FREE_EXPONENT * free_exponents as f64 + price_of_functions(expr) + price_of_exact_numbers(expr);
     NATS_PER_NODE * expr.size() as f64 + extras

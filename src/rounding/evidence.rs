@@ -31,6 +31,8 @@ const COEFFICIENT_DIGIT: f64 = 0.5;
 const SECOND_DIGIT: f64 = 0.05;
 /// The relative error of a term in `f64`. Where large terms cancel, it leaves more than the target's size suggests.
 const LAST_BITS: f64 = 1e-15;
+/// The nats that it takes to say that one exponent is as large as another.
+const TIE: f64 = 2.0;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;
 
@@ -167,6 +169,24 @@ impl<'a> Evidence<'a> {
             }
         }
         if open.len() == fitted.template.values.len() { fitted } else { self.fit(&fitted.expr()) }
+    }
+
+    /// Makes two exponents one, as in `(v/c)**n`, for as long as that shortens the description.
+    pub fn tie_exponents(&self, fitted: Fitted) -> Fitted {
+        let tied = |[a, b]: [usize; 2]| {
+            let (mut values, errors) =
+                (fitted.template.values.clone(), [a, b].map(|index| fitted.standard_error(index)));
+            let (kept, moved, error) = if errors[0] < errors[1] { (a, b, errors[1]) } else { (b, a, errors[0]) };
+            let allowance = (untidy_price(values[moved], error, Role::Exponent) - TIE).min(LARGEST_LOSS);
+            let least_loss = ((values[a].abs() - values[b].abs()) / (errors[0] + errors[1])).powi(2) / 2.0;
+            values[moved] = values[kept].copysign(values[moved]);
+            let trial = (least_loss < allowance).then(|| self.fit(&fitted.template.with_values(&values)))?;
+            let is_shorter =
+                trial.template.values.len() < values.len() && fitted.nats(trial.loss - fitted.loss) < allowance;
+            (is_shorter && self.holds_on_unseen(&fitted, &trial)).then_some(trial)
+        };
+        let shorter = fitted.template.exponents().array_combinations().find_map(tied);
+        shorter.map_or(fitted, |shorter| self.tie_exponents(shorter))
     }
 
     /// The constants with the fewest digits that the data supports, and at most `max_digits`.

@@ -14,12 +14,12 @@ use crate::expr::Expr;
 /// Simplifying can bring constants together that then round, and the other way about.
 const PASSES: usize = 3;
 
-/// Simplifies, fits, and makes constants exact, in turn.
+/// Simplifies, fits, and makes constants exact or equal, in turn.
 pub fn tidy_up(expr: &Expr, ranges: &[Interval], evidence: Evidence) -> Fitted {
     let mut fitted = evidence.fit(&simplify(expr, ranges, evidence.allowed));
     for _ in 0..PASSES {
         let constants = fitted.template.values.len();
-        fitted = evidence.make_exact(fitted);
+        fitted = evidence.tie_exponents(evidence.make_exact(fitted));
         if fitted.template.values.len() == constants {
             break;
         }

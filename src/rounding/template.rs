@@ -13,16 +13,29 @@ pub struct Template {
 }
 
 impl Template {
-    /// Opens each occurrence of a decimal separately.
+    /// Opens each occurrence of a decimal separately, but exponents of the same size as one.
     pub fn open(expr: &Expr, columns: usize) -> Self {
         let mut template = Self { expr: expr.clone(), columns, values: Vec::new(), roles: Vec::new() };
         template.expr = template.opened(expr, Role::Coefficient);
         template
     }
 
-    /// `expr` with its decimals added to the constants.
-    pub fn opened(&mut self, expr: &Expr, role: Role) -> Expr {
+    /// `part` with its decimals added to the constants, in the order in which it alone would open them.
+    pub fn adopt(&mut self, part: &Expr) -> Expr {
+        let (own, first) = (Self::open(part, self.columns), self.columns + self.values.len());
+        self.values.extend(&own.values);
+        self.roles.extend(&own.roles);
+        own.close(|k| Expr::variable(first + k))
+    }
+
+    fn opened(&mut self, expr: &Expr, role: Role) -> Expr {
         match expr.node() {
+            Node::Number(Number::Decimal(value))
+                if role == Role::Exponent
+                    && let Some(twin) = self.twin_of(value.0) =>
+            {
+                Expr::variable(self.columns + twin) * (value.0 * self.values[twin]).signum() as i64
+            }
             Node::Number(Number::Decimal(value)) => {
                 self.values.push(value.0);
                 self.roles.push(role);
@@ -34,6 +47,15 @@ impl Template {
             Node::Sum(terms) => terms.iter().map(|term| self.opened(term, Role::Addend)).sum(),
             node => node.map(|operand| self.opened(operand, Role::Coefficient)).into(),
         }
+    }
+
+    fn twin_of(&self, exponent: f64) -> Option<usize> {
+        self.exponents().find(|&index| self.values[index].abs() == exponent.abs())
+    }
+
+    /// The indices of the constants that are exponents.
+    pub fn exponents(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.roles.len()).filter(|&index| self.roles[index] == Role::Exponent)
     }
 
     pub fn close(&self, constant: impl Fn(usize) -> Expr) -> Expr {

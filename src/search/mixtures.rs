@@ -5,21 +5,23 @@
 use itertools::Itertools;
 
 use super::palette::Palette;
-use super::seeds::{Ground, LINKS, first_picks};
+use super::seeds::{Ground, LOGARITHM, Link, RECIPROCAL, SUM, first_picks};
 use crate::network::sparse::Activation::Exp;
 use crate::network::sparse::{Dictionary, Net, Term, predict};
+
+// The numbers here were set on 200 model-written laws of chemistry, biology and engineering.
 
 /// Draws one part along a column.
 type Family = fn(&mut Palette, usize) -> Term;
 
-/// Each family, with how many of the [`LINKS`] it tries: the sum itself, or its reciprocal too.
-const FAMILIES: [(Family, usize); 6] = [
-    (|palette, column| (palette.located(column, NARROW).pow(2.0) * -0.5).apply(Exp), 1),
-    (|palette, column| (palette.located(column, NARROW).pow(2.0) + 1.0).pow(-1.0), 1),
-    (|palette, column| (palette.located(column, NARROW).apply(Exp) + 1.0).pow(-1.0), 1),
-    (|palette, column| palette.located(column, ANY_WIDTH).apply(Exp), 2),
-    (|palette, column| palette.power_past_threshold(column), 1),
-    (|palette, column| palette.bent_shape(column), 1),
+/// Each family, with the functions of its sums that are tried.
+const FAMILIES: [(Family, &[Link]); 6] = [
+    (|palette, column| (palette.located(column, NARROW).pow(2.0) * -0.5).apply(Exp), &[SUM]),
+    (|palette, column| (palette.located(column, NARROW).pow(2.0) + 1.0).pow(-1.0), &[SUM]),
+    (|palette, column| (palette.located(column, NARROW).apply(Exp) + 1.0).pow(-1.0), &[SUM]),
+    (|palette, column| palette.located(column, ANY_WIDTH).apply(Exp), &[SUM, RECIPROCAL, LOGARITHM]),
+    (|palette, column| palette.power_past_threshold(column), &[SUM]),
+    (|palette, column| palette.bent_shape(column), &[SUM]),
 ];
 /// By how much a part's argument changes over the column's range.
 const NARROW: (f64, f64) = (5.0, 60.0);
@@ -41,7 +43,7 @@ impl Palette<'_> {
         for (part, links) in FAMILIES {
             let atoms = [Term::constant(1.0)].into_iter().chain((0..ATOMS).map(|_| part(self, column))).collect();
             let dictionary = Dictionary::new(atoms, ground.rows);
-            let problems = LINKS[..links].iter().filter_map(|link| self.linearise(pure, &divisor, link, 1, ground));
+            let problems = links.iter().filter_map(|link| self.linearise(pure, &divisor, link, 1, ground));
             for (problem, baseline) in problems.collect_vec().iter().cartesian_product([0, 1]) {
                 let steps = baseline + MOST_PARTS;
                 for pursuit in dictionary.pursue(&[&problem.regression], steps, baseline, ground.rows).iter().flatten()

@@ -38,9 +38,12 @@ const fn link(activation: Activation, exponent: f64, inverse: fn(f64) -> f64, bo
     Link { activation, exponent, inverse, bound }
 }
 
-pub const LINKS: &[Link] = &[
-    link(Identity, 1.0, |z| z, None),
-    link(Identity, -1.0, |z| z.abs().recip(), None),
+pub const SUM: Link = link(Identity, 1.0, |z| z, None);
+pub const RECIPROCAL: Link = link(Identity, -1.0, |z| z.abs().recip(), None);
+pub const LOGARITHM: Link = link(Log, 1.0, f64::exp, Some(100.0));
+const LINKS: &[Link] = &[
+    SUM,
+    RECIPROCAL,
     link(Identity, 0.5, |z| z * z, None),
     link(Identity, -0.5, |z| (z * z).recip(), None),
     link(Exp, 1.0, f64::ln, None),
@@ -48,7 +51,7 @@ pub const LINKS: &[Link] = &[
     link(Acos, 1.0, f64::cos, Some(PI)),
     link(Atan, 1.0, f64::tan, Some(FRAC_PI_2)),
     link(Tanh, 1.0, f64::atanh, Some(1.0)),
-    link(Log, 1.0, f64::exp, Some(100.0)),
+    LOGARITHM,
     link(Expm1, -1.0, |z| z.recip().ln_1p(), Some(f64::INFINITY)),
 ];
 

@@ -42,6 +42,45 @@ fn finds_saturations_and_steep_exponentials() {
 }
 
 #[test]
+fn finds_sums_of_like_parts() {
+    let peak = |x: f64, centre: f64, rate: f64| (-rate * (x - centre).powi(2)).exp();
+    assert_finds(
+        &table(300, [("x", 0.0, 10.0)], |[x]| 3.7 * peak(x, 3.1, 0.7) + 1.9 * peak(x, 6.3, 1.3)),
+        "1.9*exp(-1.3*(x - 6.3)**2) + 3.7*exp(-0.7*(x - 3.1)**2)",
+    );
+    assert_finds(
+        &table(300, [("x", 0.0, 8.0)], |[x]| (47.0 * (-1.3 * x).exp() + 0.021 * (0.7 * x).exp()).ln()),
+        "log(47*exp(-1.3*x) + 0.021*exp(0.7*x))",
+    );
+}
+
+#[test]
+fn finds_a_power_past_a_threshold() {
+    assert_finds(
+        &table(300, [("T", 300.0, 380.0)], |[t]| 2.3 * (t - 291.7).powf(1.37) + 8.1),
+        "2.3*(T - 291.7)**1.37 + 8.1",
+    );
+}
+
+#[test]
+fn finds_the_root_of_a_quadratic() {
+    let bound = |[a, b]: [f64; 2]| (a + b + 2.3 - ((a + b + 2.3).powi(2) - 4.0 * a * b).sqrt()) / 2.0;
+    let model = fit(&table(300, [("a", 0.5, 8.0), ("b", 0.5, 8.0)], bound));
+    assert!(model.equation().quality() == Quality::Exact && model.equation().size() < 30, "{model}");
+}
+
+#[test]
+fn exponents_are_made_one_only_if_the_data_cannot_tell_them_apart() {
+    let columns = [("v", 1.0, 5.0), ("c", 1.0, 5.0)];
+    let constants = |below: f64| {
+        let model = fit(&noisy_table(500, columns, 0.02, 0, |[v, c]| 3.7 * v.powf(1.37) / c.powf(below)));
+        (model.equation().to_string(), model.equation().constants().len())
+    };
+    assert_eq!(constants(1.37), ("3.7*(v/c)**1.37".to_owned(), 2));
+    assert_eq!(constants(1.39), ("3.7*v**1.37/c**1.39".to_owned(), 3));
+}
+
+#[test]
 fn a_bracket_is_scaled_so_that_its_constants_are_short() {
     for seed in 0..4 {
         let data = noisy_table(200, [("x", 0.05, 12.0), ("y", 0.05, 12.0)], 0.0, seed, |[x, y]| {
