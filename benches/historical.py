@@ -16,8 +16,9 @@ import numpy as np
 import sympy
 
 Record = dict[str, Any]
-# Rounded constants, and R² given to six digits, may leave a little more than the law's best fit does.
-SLACK, LAST_DIGIT = 1.1, 1e-6
+# Rounded constants may leave a little more than the law's best fit does.
+SLACK = 1.1
+LAST_DIGIT = 1e-6
 # The law in another form, such as exp(0.69*n) for 2**n, has at most this many more nodes, and the law
 # follows its values to within this share of what the law leaves of the table.
 REWRITING, LIKENESS = 2, 0.01
@@ -34,11 +35,14 @@ def measure(program: str, folder: Path, problem: Record, seed: int) -> tuple[str
     header, *lines = (folder / problem["file"]).read_text().splitlines()
     names, table = header.split(","), np.loadtxt(lines, delimiter=",")
     model = fit(program, table, names, f"--seed={seed}")
-    form, left = f"--form={problem['law_model']}", 1 - problem["law_r2"]
-    longest = fit(program, table, names, form)["size"]
+    form = f"--form={problem['law_model']}"
+    law = fit(program, table, names, form)
+    if law["r2"] < problem["law_r2"] - LAST_DIGIT:
+        raise SystemExit(f"{problem['name']}: the law was not fitted as well as it can be")
+    longest, left = law["size"], 1 - min(law["r2"], problem["law_r2"])
 
     def is_good(entry: Record) -> bool:
-        if entry["size"] <= longest and 1 - entry["r2"] <= SLACK * left + LAST_DIGIT:
+        if entry["size"] <= longest and 1 - entry["r2"] <= SLACK * left:
             return True
         if abs(entry["size"] - longest) > REWRITING:
             return False

@@ -132,7 +132,8 @@ impl<'a> Finisher<'a> {
             (_, true) => FRONT_UNDER_A_LAW,
             _ => FRONT,
         };
-        let others = others.iter().copied().rev().step_by(others.len().div_ceil(most).max(1));
+        let count = most.min(others.len());
+        let others = (0..count).map(|k| others[others.len() - 1 - k * others.len() / count]);
 
         let misfit = |best| Misfit::of(&self.scale.residuals_of(best, &self.sample), 0, self.least_variance);
         let (outliers, variance) =

@@ -15,13 +15,12 @@ use crate::network::sparse::{Dictionary, Net, Term, predict};
 type Family = fn(&mut Palette, usize) -> Term;
 
 /// Each family, with the functions of its sums that are tried.
-const FAMILIES: [(Family, &[Link]); 6] = [
+const FAMILIES: [(Family, &[Link]); 5] = [
     (|palette, column| (palette.located(column, NARROW).pow(2.0) * -0.5).apply(Exp), &[SUM]),
     (|palette, column| (palette.located(column, NARROW).pow(2.0) + 1.0).pow(-1.0), &[SUM]),
     (|palette, column| (palette.located(column, NARROW).apply(Exp) + 1.0).pow(-1.0), &[SUM]),
     (|palette, column| palette.located(column, ANY_WIDTH).apply(Exp), &[SUM, RECIPROCAL, LOGARITHM]),
     (|palette, column| palette.power_past_threshold(column), &[SUM]),
-    (|palette, column| palette.bent_shape(column), &[SUM]),
 ];
 /// By how much a part's argument changes over the column's range.
 const NARROW: (f64, f64) = (5.0, 60.0);

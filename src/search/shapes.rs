@@ -57,13 +57,6 @@ impl Palette<'_> {
         if self.chance.happens(SELDOM) { self.bent(shaped) } else { shaped }
     }
 
-    /// A random function of a column, to a random power.
-    pub fn bent_shape(&mut self, column: usize) -> Term {
-        let argument = self.sized(Term::column(column));
-        let shaped = self.shape(argument);
-        self.bent(shaped)
-    }
-
     /// The term to a random power, which is trained.
     pub fn bent(&mut self, term: Term) -> Term {
         term.raised(Exponent::trained(self.chance.magnitude(0.25, 4.0)))
