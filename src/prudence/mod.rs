@@ -38,6 +38,9 @@ const WILD_EDGE: f64 = 8.0;
 const PLAIN_TERM: f64 = 6.0;
 /// And on a constant term, which most such formulas have.
 const INTERCEPT: f64 = 3.0;
+/// Without a law, on a small table: for each degree of a power past the square. Such a term fits the last
+/// row or two, and explodes on the next.
+const STEEPNESS: f64 = 4.0;
 /// For a wave that stands in for a mere bend.
 const ARC: f64 = 4.0;
 const PROBES: usize = 2048;
@@ -106,7 +109,7 @@ impl Prudence {
         let has_intercept = expr.terms().iter().any(|term| term.as_number().is_some());
         let refund = PLAIN_TERM * plain_terms.min(expr.variables().len().saturating_sub(1)) as f64
             + INTERCEPT * f64::from(has_intercept);
-        edge + self.small.as_ref().map_or(0.0, |data| fragility(expr, data)) - refund
+        edge + self.small.as_ref().map_or(0.0, |data| fragility(expr, data) + STEEPNESS * excess_degree(expr)) - refund
     }
 
     /// Whether it has a pole or a gap between the rows.
@@ -136,6 +139,11 @@ fn edges(column: &[f64]) -> [f64; 2] {
         if low >= 0.0 { (low - reach).max(0.0) } else { low - reach },
         if high <= 0.0 { (high + reach).min(0.0) } else { high + reach },
     ]
+}
+
+/// By how much the highest power passes the square.
+fn excess_degree(expr: &Expr) -> f64 {
+    expr.parts().map(|part| part.split_exponent().1.value().abs() - 2.0).fold(0.0, f64::max)
 }
 
 fn is_multiple_of_column(term: &Expr) -> bool {
@@ -170,6 +178,12 @@ mod tests {
     fn a_fitted_frequency_needs_half_a_turn() {
         let price = |text| prudence().price_of_arcs(&read(text));
         assert_eq!(["cos(0.07*x)", "cos(0.7*x)", "cos(x/16)"].map(price), [ARC, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn without_a_law_a_steep_power_costs_more() {
+        let price = |unexplained| prudence().price(&read("x + x**8/10**12"), 20, unexplained);
+        assert!(price(0.01) == 0.0 && price(0.5) >= 6.0 * STEEPNESS);
     }
 
     #[test]

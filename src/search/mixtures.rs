@@ -9,7 +9,7 @@ use super::seeds::{Ground, LOGARITHM, Link, RECIPROCAL, SUM, first_picks};
 use crate::network::sparse::Activation::Exp;
 use crate::network::sparse::{Dictionary, Net, Term, predict};
 
-// The numbers here were set on 200 model-written laws of chemistry, biology and engineering.
+// The numbers here were set on 172 model-written laws of many fields.
 
 /// Draws one part along a column.
 type Family = fn(&mut Palette, usize) -> Term;
