@@ -18,6 +18,8 @@ const COARSEST_SHARE: f64 = 1e-8;
 const ARITHMETIC_SLACK: f64 = 100.0;
 /// Inputs with digits in this range were rounded; those with fewer were probably set.
 const ROUNDED_DIGITS: std::ops::Range<f64> = 4.0..14.0;
+/// A target with fewer is a count or a grade, whose last digit says nothing about its noise.
+const ROUNDED_TARGET: std::ops::Range<f64> = 3.0..15.0;
 /// On a grid, at least this share of the gaps between values are equal.
 const GRID_SHARE: f64 = 0.8;
 /// The factor by which luck can lift the variance of rounding over its expectation.
@@ -39,7 +41,9 @@ impl Precision {
         let target = Rounding::of(rows.target());
         let like_target = |column: &Vec<f64>| {
             let is_like = |own: &Rounding| ROUNDED_DIGITS.contains(&own.digits) && own.digits + 1.0 >= target.digits;
-            (target.digits <= ROUNDED_DIGITS.end && !looks_set(column)).then(|| Rounding::of(column)).filter(is_like)
+            (ROUNDED_TARGET.contains(&target.digits) && !looks_set(column))
+                .then(|| Rounding::of(column))
+                .filter(is_like)
         };
         Self { inputs: rows.columns().iter().map(like_target).collect(), rows, target }
     }
@@ -55,7 +59,7 @@ impl Precision {
         self.exact_variance(scale).max(self.if_fine(self.floor(expr, scale), scale))
     }
 
-    /// The variance that rounded inputs and target would leave if `expr` were the law; zero if no input was rounded.
+    /// The variance that rounded inputs and target would leave if `expr` were the law; zero if it uses no rounded input.
     pub fn floor(&self, expr: &Expr, scale: Scale) -> f64 {
         self.floor_on(&self.rows, expr, scale)
     }
@@ -65,15 +69,15 @@ impl Precision {
         let is_within = |rows: &Dataset| {
             Misfit::of(&scale.residuals_of(expr, rows), 0, 0.0).variance < self.floor_on(rows, expr, scale)
         };
-        self.has_rounded_inputs() && (is_within(&self.rows) || is_within(&self.weigh(&self.rows, expr, scale)))
+        self.has_rounded_inputs(expr) && (is_within(&self.rows) || is_within(&self.weigh(&self.rows, expr, scale)))
     }
 
-    fn has_rounded_inputs(&self) -> bool {
-        self.inputs.iter().any(Option::is_some)
+    fn has_rounded_inputs(&self, expr: &Expr) -> bool {
+        expr.variables().into_iter().any(|column| self.inputs[column].is_some())
     }
 
     fn floor_on(&self, rows: &Dataset, expr: &Expr, scale: Scale) -> f64 {
-        if !self.has_rounded_inputs() {
+        if !self.has_rounded_inputs(expr) {
             return 0.0;
         }
         let errors = self.errors(expr, rows, scale).into_iter().enumerate();

@@ -104,7 +104,7 @@ impl Finisher<'_> {
 
 /// R² and the root mean square error, both weighted, if they are finite.
 fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
-    let unit = data.target().iter().fold(f64::MIN_POSITIVE, |largest, y| y.abs().max(largest));
+    let unit = data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()).reduce(f64::max).unwrap_or(1.0);
     let scale = Scale::Absolute { unit };
     let squares = sum_of_squares(&scale.residuals_of(expr, data));
     let weight: f64 = (0..data.rows()).map(|row| data.trust_in(row).powi(2)).sum();

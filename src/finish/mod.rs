@@ -68,6 +68,8 @@ pub struct Finisher<'a> {
 /// A finished equation, judged on the sample.
 struct Candidate {
     expr: Expr,
+    /// Before its decimals were shortened, which can make two exponents look like one.
+    unrounded: Expr,
     constants: Vec<Constant>,
     residuals: Vec<f64>,
     misfit: Misfit,
@@ -228,13 +230,15 @@ impl<'a> Finisher<'a> {
             standard_error: if index < values.len() { fitted.error_if_determined(index) } else { Some(0.0) },
             unit: units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string())),
         };
-        self.judged(template.with_values(&template.values), (0..template.values.len()).map(constant).collect())
+        let constants = (0..template.values.len()).map(constant).collect();
+        Candidate { unrounded: fitted.expr(), ..self.judged(template.with_values(&template.values), constants) }
     }
 
     fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
         let residuals = self.scale.residuals_of(&expr, &self.sample);
         let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
-        Candidate { length: misfit.nats + description_length(&expr), expr, constants, residuals, misfit }
+        let length = misfit.nats + description_length(&expr);
+        Candidate { length, unrounded: expr.clone(), expr, constants, residuals, misfit }
     }
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
@@ -248,7 +252,7 @@ impl<'a> Finisher<'a> {
         let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
             self.equation(best)
         } else {
-            let fitted = evidence.fit(&best.expr);
+            let fitted = evidence.fit(&best.unrounded);
             self.equation(&self.shortened(&fitted, evidence))
         };
         Some((equation?, misfit.outliers.len()))

@@ -155,7 +155,7 @@ impl<'a> Expedition<'a> {
         let known = chance.any(self.plan.known.iter().chain(own)).filter(|_| !recipe.is_plain());
         let terms = known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms);
         let offset = chance.any(terms.filter(|term| term.cost() < DEAREST_OFFSET)).filter(|_| chance.happens(EVEN));
-        // Relative errors would put the weight on the tails of a peak.
+        // Without a scale, seeds weigh each row by its size, and the tails of a peak would decide a mixture.
         let is_even = is_noisy || recipe == Recipe::Mixture || (recipe == Recipe::Random && chance.happens(SOMETIMES));
         let noise = is_even.then_some(scale);
         let chosen = chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows));

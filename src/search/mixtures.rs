@@ -43,9 +43,10 @@ impl Palette<'_> {
             let atoms = [Term::constant(1.0)].into_iter().chain((0..ATOMS).map(|_| part(self, column))).collect();
             let dictionary = Dictionary::new(atoms, ground.rows);
             let problems = links.iter().filter_map(|link| self.linearise(pure, &divisor, link, 1, ground));
-            for (problem, baseline) in problems.collect_vec().iter().cartesian_product([0, 1]) {
-                let steps = baseline + MOST_PARTS;
-                for pursuit in dictionary.pursue(&[&problem.regression], steps, baseline, ground.rows).iter().flatten()
+            // The constant competes with the parts, or goes first.
+            for (problem, forced) in problems.collect_vec().iter().cartesian_product([0, 1]) {
+                for pursuit in
+                    dictionary.pursue(&[&problem.regression], forced + MOST_PARTS, forced, ground.rows).iter().flatten()
                 {
                     let solutions = (2..=pursuit.picks.len()).map(|count| first_picks(pursuit, count));
                     seeds.extend(solutions.filter_map(|solution| problem.net(&solution, &dictionary.atoms)));

@@ -62,7 +62,7 @@ impl Palette<'_> {
             Recipe::ManyMonomials => MANY,
             Recipe::Waves => WITH_WAVES,
             Recipe::Learned => 2 + self.chance.index(3 * columns.len() + 3),
-            _ => self.chance.pick(&RANDOM_SIZES),
+            Recipe::Random | Recipe::Product | Recipe::Mixture | Recipe::Root => self.chance.pick(&RANDOM_SIZES),
         };
         let is_random = recipe == Recipe::Random;
         let may_divide = if !recipe.is_plain() {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::palette::Palette;
-use super::seeds::{Ground, Solution, eliminate};
+use super::seeds::{Ground, Solution, eliminate, terms_on};
 use crate::network::sparse::{Dictionary, Net, Regression, Term};
 use crate::stats::typical_size;
 
@@ -20,7 +20,10 @@ impl Palette<'_> {
         let atoms = [vec![Term::constant(1.0)], self.simplest_monomials(&columns, count, false)].concat();
         let dictionary = Dictionary::new(atoms, ground.rows);
         let (target, typical) = (ground.data.target(), typical_size(ground.data.target()));
-        let weighted = |degree| target.iter().map(|y| y.powi(degree) / (y.abs() + typical)).collect_vec();
+        let weighted = |degree| {
+            let rows = target.iter().enumerate();
+            rows.map(|(row, y)| ground.data.trust_in(row) * y.powi(degree) / (y.abs() + typical)).collect_vec()
+        };
         let regression = Regression { goal: weighted(2), sides: vec![weighted(0), weighted(1)] };
         let steps = MOST_PICKS.min(2 * count).min(target.len() / 3).max(1);
         let pursuits = dictionary.pursue(&[&regression], steps, 0, ground.rows);
@@ -30,12 +33,8 @@ impl Palette<'_> {
 }
 
 fn roots(solution: &Solution, atoms: &[Term]) -> [Net; 2] {
-    let side = |wanted| {
-        let picks = solution.iter().filter(|pick| pick.0 == wanted);
-        picks.map(|&(_, atom, weight)| atoms[atom].clone() * weight).collect_vec()
-    };
-    let half = side(1).into_iter().map(|term| term * 0.5).collect_vec();
+    let half = terms_on(1, solution, atoms).map(|term| term * 0.5).collect_vec();
     let square = half.iter().cartesian_product(&half).map(|(a, b)| a.clone() * b.clone());
-    let root = square.chain(side(0)).sum::<Term>().pow(0.5);
+    let root = square.chain(terms_on(0, solution, atoms)).sum::<Term>().pow(0.5);
     [1.0, -1.0].map(|sign| Net::sum(half.iter().cloned().chain([root.clone() * sign])))
 }

@@ -193,13 +193,15 @@ pub type Solution = Vec<(usize, usize, f64)>;
 
 impl Linearised {
     pub fn net(&self, solution: &Solution, atoms: &[Term]) -> Option<Net> {
-        let side = |wanted| {
-            solution.iter().filter(move |pick| pick.0 == wanted).map(|&(_, atom, weight)| atoms[atom].clone() * weight)
-        };
+        let side = |side| terms_on(side, solution, atoms);
         side(0).next()?;
         let ratio = side(0).sum::<Term>() * side(1).chain([1.0.into()]).sum::<Term>().pow(-1.0);
         Some((self.prefactor.clone() * ratio.apply(self.link.activation).pow(self.link.exponent)).into())
     }
+}
+
+pub fn terms_on(side: usize, solution: &Solution, atoms: &[Term]) -> impl Iterator<Item = Term> {
+    solution.iter().filter(move |pick| pick.0 == side).map(|&(_, atom, weight)| atoms[atom].clone() * weight)
 }
 
 pub fn first_picks(Pursuit { picks, fit, .. }: &Pursuit, count: usize) -> Solution {

@@ -43,6 +43,23 @@ fn the_intervals_of_a_form_hold_where_rounded_inputs_are_the_only_noise() {
 }
 
 #[test]
+fn neither_an_unused_column_nor_a_coarse_target_makes_the_inputs_rounded() {
+    let is_weighed = |data: Dataset, text| fit_with(&data, form(text)).run().weighed_by_rounding;
+    let measured = rounded(table(60, [("z", 1.0, 9.0)], |[z]| z).target(), 4);
+    let counts: Vec<_> = (1..=60).map(f64::from).collect();
+    let powers = rounded(&counts.iter().map(|x| 2.3 * x.powf(1.5)).collect::<Vec<_>>(), 4);
+    assert!(!is_weighed(Dataset::new([("x", counts), ("z", measured.clone())], ("y", powers)).unwrap(), "a*x**p"));
+    let outcomes = measured.iter().map(|z| f64::from(z + 2.0 * (99.0 * z).sin() > 5.0)).collect();
+    assert!(!is_weighed(Dataset::new([("z", measured)], ("y", outcomes)).unwrap(), "1/(1 + exp(a - b*z))"));
+}
+
+#[test]
+fn a_form_fits_a_target_that_is_all_zero() {
+    let model = fit_with(&table(20, [("x", 1.0, 2.0)], |_| 0.0), form("a*x + b"));
+    assert!(model.equation().rmse() < 1e-12, "{model}");
+}
+
+#[test]
 fn a_form_needs_no_start_but_follows_one() {
     let data = table(200, [("t", 0.0, 900.0)], |[t]| 40.0 * (-t / 350.0).exp() + 15.0 * (-t / 30.0).exp());
     let form = form("a*exp(-t/p) + b*exp(-t/q)");

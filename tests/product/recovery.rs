@@ -81,6 +81,15 @@ fn exponents_are_made_one_only_if_the_data_cannot_tell_them_apart() {
 }
 
 #[test]
+fn exponents_that_only_round_alike_stay_two_on_a_long_table() {
+    let law = |[v, c]: [f64; 2]| 3.7 * v.powf(1.396) + 2.1 * c.powf(1.404);
+    let data = noisy_table(20_000, [("v", 1.0, 5.0), ("c", 1.0, 5.0)], 0.02, 0, law);
+    let model = gradlaw::fit(&data, &Options { max_digits: 2, max_size: Some(11), ..patient() }).unwrap();
+    let is_listed = |wanted: f64| model.equation().constants().iter().any(|found| (found.value - wanted).abs() < 1e-3);
+    assert!(is_listed(1.396) && is_listed(1.404), "{model}");
+}
+
+#[test]
 fn a_bracket_is_scaled_so_that_its_constants_are_short() {
     for seed in 0..4 {
         let data = noisy_table(200, [("x", 0.05, 12.0), ("y", 0.05, 12.0)], 0.0, seed, |[x, y]| {
