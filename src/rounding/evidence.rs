@@ -31,7 +31,7 @@ const COEFFICIENT_DIGIT: f64 = 0.5;
 const SECOND_DIGIT: f64 = 0.05;
 /// The relative error of a term in `f64`. Where large terms cancel, it leaves more than the target's size suggests.
 const LAST_BITS: f64 = 1e-15;
-/// The nats that it takes to say that one exponent is as large as another.
+/// The nats that it takes to say that one exponent is as large as another; about those of a simple fraction.
 const TIE: f64 = 2.0;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::palette::Palette;
-use super::seeds::first_picks;
+use super::seeds::{first_picks, terms_on};
 use crate::data::Dataset;
 use crate::network::sparse::Activation::Log;
 use crate::network::sparse::{Dictionary, Net, Regression, Rows, Term};
@@ -35,10 +35,8 @@ impl Palette<'_> {
         for dictionary in [linear, known, curved, shaped].map(|atoms| Dictionary::new(atoms, &rows)) {
             let steps = MOST_TERMS.min(dictionary.atoms.len()).min(data.rows() / 3).max(1);
             for pursuit in dictionary.pursue(&[&regression], steps, 1, &rows).into_iter().flatten() {
-                let term = |(_, atom, weight): (usize, usize, f64)| dictionary.atoms[atom].clone() * weight;
-                seeds.extend(
-                    (2..=pursuit.picks.len()).map(|count| Net::sum(first_picks(&pursuit, count).into_iter().map(term))),
-                );
+                let sum = |count| Net::sum(terms_on(0, &first_picks(&pursuit, count), &dictionary.atoms));
+                seeds.extend((2..=pursuit.picks.len()).map(sum));
             }
         }
         seeds

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::palette::{Palette, whole_monomial};
+use super::shapes::{gaussian, logistic, lorentzian};
 use crate::chance::{EVEN, SELDOM, SOMETIMES};
 use crate::network::sparse::Activation::*;
 use crate::network::sparse::{Block, Exponent, Net, Power, Term};
@@ -138,9 +139,9 @@ impl Palette<'_> {
         let u = self.located(column, (2.0, 25.0));
         match self.chance.index(10) {
             0 => u.apply(Tanh),
-            1 => (u.apply(Exp) + 1.0).pow(-1.0),
-            2 => (u.pow(2.0) * -0.5).apply(Exp),
-            3 => (u.pow(2.0) + 1.0).pow(-1.0),
+            1 => logistic(u),
+            2 => gaussian(u),
+            3 => lorentzian(u),
             4 => u.pow(2.0),
             5 => u.apply(Sin),
             6 => ((u * 0.5).apply(Exp) * -1.0).apply(Exp),

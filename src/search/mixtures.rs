@@ -6,19 +6,20 @@ use itertools::Itertools;
 
 use super::palette::Palette;
 use super::seeds::{Ground, LOGARITHM, Link, RECIPROCAL, SUM, first_picks};
+use super::shapes::{gaussian, logistic, lorentzian};
 use crate::network::sparse::Activation::Exp;
 use crate::network::sparse::{Dictionary, Net, Term, predict};
 
-// The numbers here were set on 172 model-written laws of many fields.
+// The numbers here were set by eye, and checked on 172 model-written laws of many fields.
 
 /// Draws one part along a column.
 type Family = fn(&mut Palette, usize) -> Term;
 
 /// Each family, with the functions of its sums that are tried.
 const FAMILIES: [(Family, &[Link]); 5] = [
-    (|palette, column| (palette.located(column, NARROW).pow(2.0) * -0.5).apply(Exp), &[SUM]),
-    (|palette, column| (palette.located(column, NARROW).pow(2.0) + 1.0).pow(-1.0), &[SUM]),
-    (|palette, column| (palette.located(column, NARROW).apply(Exp) + 1.0).pow(-1.0), &[SUM]),
+    (|palette, column| gaussian(palette.located(column, NARROW)), &[SUM]),
+    (|palette, column| lorentzian(palette.located(column, NARROW)), &[SUM]),
+    (|palette, column| logistic(palette.located(column, NARROW)), &[SUM]),
     (|palette, column| palette.located(column, ANY_WIDTH).apply(Exp), &[SUM, RECIPROCAL, LOGARITHM]),
     (|palette, column| palette.power_past_threshold(column), &[SUM]),
 ];
@@ -32,8 +33,7 @@ const MOST_COLUMNS: usize = 2;
 
 impl Palette<'_> {
     pub fn mixture_seeds(&mut self, ground: &Ground) -> Vec<Net> {
-        let pure = &ground.power_law.pure;
-        let bending = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
+        let (pure, bending) = (&ground.power_law.pure, ground.power_law.bending(&self.columns));
         if !(1..=MOST_COLUMNS).contains(&bending.len()) || ground.data.rows() < 3 * MOST_PARTS {
             return Vec::new();
         }

@@ -60,6 +60,11 @@ impl PowerLaw {
         Some(Self { product: product * sign, pure })
     }
 
+    /// Those of `columns` that enter the target as more than a pure power.
+    pub fn bending(&self, columns: &[usize]) -> Vec<usize> {
+        columns.iter().copied().filter(|&column| !self.pure.uses(column)).collect()
+    }
+
     /// The columns that it was fitted on.
     pub fn columns(&self) -> Vec<usize> {
         self.product.powers.iter().map(|power| power.column).collect()

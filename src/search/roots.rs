@@ -7,6 +7,8 @@ use super::seeds::{Ground, Solution, eliminate, terms_on};
 use crate::network::sparse::{Dictionary, Net, Regression, Term};
 use crate::stats::typical_size;
 
+// The numbers here were set by eye, and checked on two laws of binding and of photosynthesis.
+
 /// The monomials of a dictionary, and the most that are picked.
 const MONOMIALS: [usize; 3] = [3, 6, 15];
 const MOST_PICKS: usize = 12;

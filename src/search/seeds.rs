@@ -83,8 +83,7 @@ impl Palette<'_> {
     }
 
     fn linked_seeds(&mut self, recipe: Recipe, ground: &Ground) -> Vec<Net> {
-        let pure = &ground.power_law.pure;
-        let mut columns = self.columns.iter().copied().filter(|&column| !pure.uses(column)).collect_vec();
+        let mut columns = ground.power_law.bending(&self.columns);
         if columns.is_empty() || (!recipe.is_plain() && self.chance.happens(SELDOM)) {
             columns.clone_from(&self.columns);
         }

@@ -17,7 +17,7 @@ const SHAPES: &[Shape] = &[
     (1.0, 0.0, |u| (u.clone().apply(Sin) * u.pow(-1.0)).pow(2.0)),
     // Decays and peaks
     (3.0, 0.3, |u| (u * -1.0).apply(Exp)),
-    (1.5, 0.0, |u| (u.pow(2.0) * -0.5).apply(Exp)),
+    (1.5, 0.0, gaussian),
     (0.8, 0.0, |u| (u.raised(Exponent::trained(1.5)) * -1.0).apply(Exp)),
     (0.2, 0.6, |u| u.apply(Cosh)),
     // Onsets and saturations
@@ -45,6 +45,18 @@ const SHAPES: &[Shape] = &[
     (0.6, 0.3, |u| (u.clone() * -1.0).apply(Expm1) * u.pow(-1.0) * -1.0),
     (0.0, 0.5, |u| u.clone().apply(Expm1) * u.pow(-1.0)),
 ];
+
+pub fn gaussian(u: Term) -> Term {
+    (u.pow(2.0) * -0.5).apply(Exp)
+}
+
+pub fn lorentzian(u: Term) -> Term {
+    (u.pow(2.0) + 1.0).pow(-1.0)
+}
+
+pub fn logistic(u: Term) -> Term {
+    (u.apply(Exp) + 1.0).pow(-1.0)
+}
 
 /// Where a constant term starts, against a typical target of one.
 const SMALL_BASELINE: f64 = 0.01;
