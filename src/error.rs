@@ -32,6 +32,32 @@ pub enum Error {
     LongRow { line: usize, found: usize, expected: usize },
     #[error("`{text}` on line {line} could have decimals or thousands; say which with --decimal point or comma")]
     AmbiguousNumber { line: usize, text: String },
+    #[error(
+        "the dates in column `{column}`, such as `{text}`, do not show which number is the day and which the month; say so with --date-order dmy, mdy or ymd, or leave the column out with --ignore"
+    )]
+    AmbiguousDate { column: String, text: String },
+    #[error(
+        "the model counts `{column}` from `{origin}`, which does not show which number is the day and which the month; say so with --date-order dmy or mdy"
+    )]
+    AmbiguousOrigin { column: String, origin: String },
+    #[error("`{text}` in column `{column}` is no date in the order that --date-order gives")]
+    WrongDateOrder { column: String, text: String },
+    #[error("column `{column}`, row {row}: `{text}` is not a date or a time; fix or empty the cell")]
+    BadTime { column: String, row: usize, text: String },
+    #[error("column `{column}` has the number {number} where a date or a time is needed; write it as one")]
+    NumberAmongTimes { column: String, number: f64 },
+    #[error(
+        "column `{column}` has both `{first}` and `{second}`; write all its dates or times in one way, or leave it out with --ignore"
+    )]
+    MixedTimes { column: String, first: String, second: String },
+    #[error(
+        "the model takes `{column}` in {axis}, which `{text}` cannot be turned into; write it as the origin is written"
+    )]
+    OtherTimes { column: String, text: String, axis: String },
+    #[error(
+        "the model takes `{column}` in {axis}, which {own} cannot be turned into; write the times as in the fitted table, or give --date-order"
+    )]
+    UnrelatedTimes { column: String, own: String, axis: String },
     #[error("the table has no rows of numbers")]
     NoRows,
     #[error("no rows are complete: cells are missing in {0}; leave a column out with --ignore")]

@@ -72,6 +72,7 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     options.check()?;
     output::check_paths(&source.table, &save.iter().chain(&report).map(PathBuf::as_path).collect::<Vec<_>>())?;
     let (data, notes) = Workers::new(options.threads)?.run(|| read(&source)?.into_dataset(&selection))?;
+    let data = earlier.iter().try_fold(data, |data, earlier| earlier.align(data))?;
     options.guess.extend(earlier.map(|earlier| earlier.guesses(data.names())).transpose()?.unwrap_or_default());
     let monitor = progress::interrupted_by_ctrl_c(Monitor::after(start.elapsed()));
     notes.iter().for_each(|note| tell("note", note));

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
+use super::{LeftOut, TimeAxis};
 use crate::Error;
 use crate::stats::{to_digits, typical_size};
 
@@ -14,6 +15,9 @@ pub struct Dataset {
     target_name: String,
     target: Vec<f64>,
     trust: Option<Vec<f64>>,
+    /// One for each input.
+    time_axes: Vec<Option<TimeAxis>>,
+    left_out: Vec<LeftOut>,
 }
 
 impl Dataset {
@@ -24,7 +28,8 @@ impl Dataset {
     ) -> Result<Self, Error> {
         let (names, columns): (Vec<String>, Vec<_>) =
             inputs.into_iter().map(|(name, values)| (name.into(), values)).unzip();
-        let data = Self { names, columns, target_name: target_name.into(), target, trust: None };
+        let (time_axes, left_out) = (vec![None; names.len()], Vec::new());
+        let data = Self { names, columns, target_name: target_name.into(), target, trust: None, time_axes, left_out };
         if data.target.is_empty() {
             return Err(Error::NoRows);
         }
@@ -98,6 +103,31 @@ impl Dataset {
         &self.target
     }
 
+    /// For each input, what its numbers stand for if it was read from dates or times.
+    pub fn time_axes(&self) -> &[Option<TimeAxis>] {
+        &self.time_axes
+    }
+
+    /// Columns of the table that the fit does not use, row for row. A wide or long table keeps only some.
+    #[allow(dead_code)]
+    pub(crate) fn left_out(&self) -> &[LeftOut] {
+        &self.left_out
+    }
+
+    pub(super) fn with_context(self, time_axes: Vec<Option<TimeAxis>>, left_out: Vec<LeftOut>) -> Self {
+        Self { time_axes, left_out, ..self }
+    }
+
+    /// Counts the times of an input from the origin of `axis`, and in its unit. Plain numbers stay as they are.
+    pub(crate) fn move_to_axis(&mut self, input: usize, axis: &TimeAxis) -> Result<(), Error> {
+        let Some(own) = self.time_axes[input].as_mut().filter(|own| *own != axis) else { return Ok(()) };
+        let column = self.names[input].clone();
+        let unrelated = || Error::UnrelatedTimes { column, own: own.to_string(), axis: axis.to_string() };
+        self.columns[input] = own.convert(&self.columns[input], axis).ok_or_else(unrelated)?;
+        *own = axis.clone();
+        Ok(())
+    }
+
     /// What each row's residual is multiplied by: the square root of its weight.
     pub(crate) fn trust(&self) -> Option<&[f64]> {
         self.trust.as_deref()
@@ -115,6 +145,14 @@ impl Dataset {
             target_name: self.target_name.clone(),
             target: pick(&self.target),
             trust: self.trust.as_ref().map(pick),
+            time_axes: self.time_axes.clone(),
+            left_out: (self.left_out.iter())
+                .map(|LeftOut { name, is_text, values }| LeftOut {
+                    name: name.clone(),
+                    is_text: *is_text,
+                    values: pick(values),
+                })
+                .collect(),
         }
     }
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::cell::{Cell, DecimalMark};
 use super::limits;
+use super::time::Stamp;
 use crate::Error;
 
 /// The rows from which a table's shape is judged.
@@ -46,8 +47,10 @@ impl Dialect {
     /// and the percentage of cells that are not text.
     fn plausibility(self, text: &str) -> Result<(bool, bool, usize), Error> {
         let rows = self.head(text)?.into_iter().map(|(_, cells)| cells).collect_vec();
-        let is_text =
-            |cell: &&String| [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text);
+        let is_text = |cell: &&String| {
+            [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text)
+                && (self.separator == b' ' || Stamp::read(cell).is_none())
+        };
         let (names, body): (Vec<_>, Vec<_>) =
             rows.iter().partition(|row| row.iter().all(|cell| cell.is_empty() || is_text(&cell)));
         let counts = body.iter().map(|row| row.len()).counts();

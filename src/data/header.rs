@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::cell::{Cell, DecimalMark};
+use super::time::Stamp;
 use crate::Error;
 
 pub struct Header {
@@ -19,8 +20,7 @@ pub struct Header {
 impl Header {
     /// From a table's first rows, each with its line. `has_header` is what the user says, if anything.
     pub fn find(rows: &[(usize, Vec<String>)], decimal: DecimalMark, has_header: Option<bool>) -> Result<Self, Error> {
-        let kinds =
-            rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
+        let kinds = kinds_of(rows, decimal);
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(_));
         let filled = |row: usize| rows[row].1.iter().filter(|cell| !cell.is_empty()).count();
         let is_comment = |row: usize| rows[row].1[0].starts_with('#') && kinds[row][0] == Cell::Text;
@@ -77,6 +77,22 @@ impl Header {
             skipped: (0..first).filter(|&row| Some(row) != header).map(|row| rows[row].0).collect(),
         })
     }
+}
+
+/// What each cell is. A date counts as a number in a column of dates, but elsewhere it may be a name or a title.
+fn kinds_of(rows: &[(usize, Vec<String>)], decimal: DecimalMark) -> Vec<Vec<Cell>> {
+    let mut kinds =
+        rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
+    for column in 0..kinds.iter().map(Vec::len).max().unwrap_or(0) {
+        let is_time = |&row: &usize| rows[row].1.get(column).is_some_and(|cell| Stamp::read(cell).is_some());
+        let is_filled = |&row: &usize| kinds[row].get(column).is_some_and(|cell| *cell != Cell::Missing);
+        let later = (rows.len() / 2..rows.len()).filter(is_filled).collect_vec();
+        let is_number = |&row: &usize| matches!(kinds[row][column], Cell::Number(_));
+        if later.iter().copied().filter(is_time).count() > later.iter().copied().filter(is_number).count() {
+            (0..rows.len()).filter(is_time).for_each(|row| kinds[row][column] = Cell::Number(0.0));
+        }
+    }
+    kinds
 }
 
 /// Whether the first row names the `numeric` columns by years, or by 0, 1, 2 as pandas does.

@@ -2,9 +2,11 @@
 
 mod cell;
 mod column;
+mod counter;
 mod dataset;
 mod dialect;
 mod header;
+mod left_out;
 pub(crate) mod names;
 mod plain;
 mod selection;
@@ -12,12 +14,16 @@ mod source;
 mod table;
 #[cfg(test)]
 mod tests;
+mod time;
+mod timing;
 
 pub(crate) use cell::Cell;
 pub use cell::DecimalMark;
 pub use dataset::Dataset;
+pub(crate) use left_out::LeftOut;
 pub use selection::Selection;
 pub use table::{Reading, Table};
+pub use time::{DateOrder, TimeAxis, TimeUnit};
 
 /// Limits on a table, all far above real use. Past one, reading stops at once.
 mod limits {

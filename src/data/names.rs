@@ -24,3 +24,13 @@ pub fn check_constants(columns: &[String], constants: &[String]) -> Result<(), E
         None => Ok(()),
     }
 }
+
+/// The words of a name, in lower case: `SampleID (new)` has `sample`, `id` and `new`.
+pub fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(name.chars()).tuple_windows() {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}

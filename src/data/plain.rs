@@ -36,7 +36,8 @@ pub fn fill(columns: &mut [Column], text: &str, first_line: usize, dialect: Dial
     columns.par_iter_mut().enumerate().for_each(|(index, column)| {
         column.values.reserve_exact(parts.iter().map(|part| part[index].values.len()).sum());
         parts.iter().for_each(|part| column.append(&part[index]));
-        column.first_text.iter_mut().for_each(|(place, _)| *place = 1 + line_ends(&text[..*place]));
+        let firsts = column.first_text.iter_mut().chain(&mut column.first_label);
+        firsts.for_each(|(place, _)| *place = 1 + line_ends(&text[..*place]));
     });
     true
 }

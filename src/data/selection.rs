@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::column::Column;
+use super::counter::is_record_counter;
 use super::table::count;
-use super::{Dataset, names};
+use super::{Dataset, DateOrder, left_out, names, timing};
 use crate::Error;
 
 /// Which columns of a [`Table`](super::Table) a fit uses.
@@ -33,7 +34,12 @@ pub struct Selection {
 
 impl Selection {
     /// Adds to `notes` all that it leaves out.
-    pub(super) fn apply(&self, mut columns: Vec<Column>, notes: &mut Vec<String>) -> Result<Dataset, Error> {
+    pub(super) fn apply(
+        &self,
+        mut columns: Vec<Column>,
+        order: Option<DateOrder>,
+        notes: &mut Vec<String>,
+    ) -> Result<Dataset, Error> {
         let names = columns.iter().map(|column| column.name.clone()).collect_vec();
         let find = |name: &Option<String>| name.as_deref().map(|name| names::position(&names, name)).transpose();
         let weights = find(&self.weights)?.or(find(&self.sigma)?);
@@ -42,6 +48,7 @@ impl Selection {
             |&index: &usize| !unwanted.contains(&index) && Some(index) != weights && !columns[index].is_blank();
         let mut inputs = (0..columns.len()).filter(is_free).collect_vec();
         let target = find(&self.target)?.or(inputs.last().copied()).ok_or(Error::NoInputs)?;
+        timing::read_target(&mut columns[target], self.target.is_some(), notes)?;
         if self.target.is_none() && columns[target].is_text() {
             return Err(Error::TextTarget(names[target].clone()));
         }
@@ -54,6 +61,11 @@ impl Selection {
             notes.extend(reason.map(|reason| format!("left out column `{}`, which {reason}", names[index])));
             reason.is_none()
         });
+        let clocks = timing::read_inputs(&mut columns, &inputs, order, notes)?;
+        inputs.retain(|index| !clocks.contains(index));
+        if wanted.is_empty() {
+            leave_out_counters(&columns, &mut inputs, notes);
+        }
         if inputs.iter().any(|&index| names[index] == names[target]) {
             return Err(Error::DuplicateName(names[target].clone()));
         }
@@ -64,6 +76,12 @@ impl Selection {
             return Err(Error::NoInputs);
         }
         let is_complete = complete_rows(&used, notes)?;
+        let is_unused = |index: &usize| {
+            *index != target && Some(*index) != weights && !inputs.contains(index) && !clocks.contains(index)
+        };
+        let unused = (0..columns.len()).filter(is_unused).map(|index| std::mem::take(&mut columns[index])).collect();
+        let left_out = left_out::gather(unused, &is_complete, order);
+        let time_axes = inputs.iter().map(|&index| columns[index].axis.take()).collect();
         let mut take = |index: usize| {
             let Column { name, mut values, .. } = std::mem::take(&mut columns[index]);
             let mut keeps = is_complete.iter();
@@ -71,7 +89,7 @@ impl Selection {
             (name, values)
         };
         let (target, weights) = (take(target), weights.map(&mut take));
-        let data = Dataset::new(inputs.into_iter().map(take), target)?;
+        let data = Dataset::new(inputs.into_iter().map(take), target)?.with_context(time_axes, left_out);
         let Some((_, values)) = weights else { return Ok(data) };
         let weighted = if self.weights.is_some() { data.with_weights(&values) } else { data.with_sigma(&values) };
         // The user counts the incomplete rows too.
@@ -81,6 +99,18 @@ impl Selection {
             }
             error
         })
+    }
+}
+
+/// A counter stays if no other input varies, since it is then all that the target can depend on.
+fn leave_out_counters(columns: &[Column], inputs: &mut Vec<usize>, notes: &mut Vec<String>) {
+    let (counters, others): (Vec<_>, Vec<_>) = inputs.iter().partition(|&&index| is_record_counter(&columns[index]));
+    if others.iter().any(|&index: &usize| !columns[index].values.iter().filter(|value| !value.is_nan()).all_equal()) {
+        let note = |&index: &usize| {
+            format!("left out column `{}`, which numbers the records; --columns can name it", columns[index].name)
+        };
+        notes.extend(counters.iter().map(note));
+        *inputs = others;
     }
 }
 

@@ -11,7 +11,8 @@ use super::cell::{Cell, DecimalMark};
 use super::column::Column;
 use super::dialect::{Dialect, Record};
 use super::header::Header;
-use super::{Dataset, Selection, limits, names, plain, source};
+use super::time::Stamp;
+use super::{Dataset, DateOrder, Selection, TimeAxis, limits, names, plain, source};
 use crate::Error;
 
 /// A last row with one of these labels sums the others up, and is no observation.
@@ -27,6 +28,10 @@ pub struct Reading {
     /// Whether the table has a row of names, for one whose names are numbers.
     #[arg(long, value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
     pub header: Option<bool>,
+
+    /// The order of day, month and year, for dates such as 03/09/24 that leave it open.
+    #[arg(long, value_enum, value_name = "ORDER", ignore_case = true)]
+    pub date_order: Option<DateOrder>,
 }
 
 /// A CSV, TSV, space-separated or `.xlsx` table, with its text and missing cells.
@@ -37,6 +42,7 @@ pub struct Table {
     /// The lines of the first and the last row of data.
     lines: (usize, usize),
     columns: Vec<Column>,
+    date_order: Option<DateOrder>,
     notes: Vec<String>,
 }
 
@@ -69,8 +75,14 @@ impl Table {
             Some(name) if !name.is_empty() => Column { name, is_named: true, ..Column::default() },
             _ => Column { name: format!("x{index}"), is_named: header.names.is_none(), ..Column::default() },
         };
-        let mut table =
-            Self { text, dialect, lines: (header.first_line, usize::MAX), columns: Vec::new(), notes: Vec::new() };
+        let mut table = Self {
+            text,
+            dialect,
+            lines: (header.first_line, usize::MAX),
+            columns: Vec::new(),
+            date_order: reading.date_order,
+            notes: Vec::new(),
+        };
         table.lines.1 = table.last_line_of_data();
         let mut columns = (0..header.width).map(column).collect_vec();
         let has_footer = table.lines.1 != usize::MAX;
@@ -110,7 +122,8 @@ impl Table {
             let label =
                 cells.iter().find(|cell| !cell.is_empty()).map(|cell| cell.trim_end_matches(':').to_lowercase());
             let is_note = cells.iter().filter(|cell| !cell.is_empty()).count() == 1
-                && self.dialect.decimal.read(&cells[0]) == Cell::Text;
+                && self.dialect.decimal.read(&cells[0]) == Cell::Text
+                && Stamp::read(&cells[0]).is_none();
             is_note || cells[0].starts_with("# ") || label.is_some_and(|label| SUMMARIES.contains(&label.as_str()))
         };
         let start = self.text.trim_end().rmatch_indices(['\n', '\r']).nth(2 * TAIL_LINES).map_or(0, |(at, _)| at + 1);
@@ -164,15 +177,25 @@ impl Table {
         Ok(&column.values)
     }
 
+    /// A column's dates or times as numbers on `axis`, with NaN for missing cells.
+    pub(crate) fn times_on(&self, name: &str, axis: &TimeAxis) -> Result<Vec<f64>, Error> {
+        let times = |name| self.columns[names::position(&self.names(), name)?].times();
+        let own = times(name)?;
+        match axis.clock_column().filter(|_| !own.has_clocks()) {
+            Some(clocks) => own.at(&times(clocks)?).on(axis, self.date_order),
+            None => own.on(axis, self.date_order),
+        }
+    }
+
     pub(crate) fn holds_text(&self, column: usize) -> bool {
         self.columns[column].is_text()
     }
 
     /// The complete rows of the selected columns, and notes on all that was left out.
     pub fn into_dataset(self, selection: &Selection) -> Result<(Dataset, Vec<String>), Error> {
-        let Self { text, columns, mut notes, .. } = self;
+        let Self { text, columns, date_order, mut notes, .. } = self;
         drop(text);
-        Ok((selection.apply(columns, &mut notes)?, notes))
+        Ok((selection.apply(columns, date_order, &mut notes)?, notes))
     }
 }
 

@@ -44,7 +44,8 @@ fn names_may_be_numbers() {
     assert_eq!(names("1990,2000\n1991,2003\n1900,1999\n").1, 3);
     let open = "0,1\n0.5,1.6\n0.2,1.2\n";
     assert!(message(open).contains("--header"));
-    let rows = |header| Table::read(open.as_bytes(), Reading { header: Some(header), decimal: None }).unwrap().rows();
+    let rows =
+        |header| Table::read(open.as_bytes(), Reading { header: Some(header), ..Reading::default() }).unwrap().rows();
     assert_eq!([true, false].map(rows), [2, 3]);
 }
 
@@ -102,6 +103,26 @@ fn selects_columns_by_name_in_any_letter_case() {
     assert_eq!(select(Selection { columns: vec!["a,b".into()], ..<_>::default() }).unwrap().0.names(), ["a", "B"]);
     let misspelt = select(Selection { target: Some("z".into()), ..<_>::default() }).unwrap_err();
     assert!(misspelt.to_string().contains("`a`, `B`, `c, d`, `e`"));
+}
+
+#[test]
+fn a_named_record_counter_is_left_out_beside_other_inputs() {
+    let inputs = |text: &str| load(text).unwrap().0.names().join(" ");
+    for name in ["#", "id", "No.", "Index", "row", "SampleID", "Record number", "Unnamed: 0"] {
+        assert_eq!(inputs(&format!("{name},x,y\n1,5,2\n2,3,4\n3,8,1\n")), "x", "{name}");
+    }
+    assert_eq!(inputs("id,y\n1,2\n2,4\n3,1\n"), "id");
+    assert_eq!(inputs("n,index,NO,row,y\n1,1.3,12,1,2\n2,1.5,40,1,4\n3,1.7,55,2,1\n"), "n index NO row");
+}
+
+#[test]
+fn the_columns_that_are_left_out_stay_beside_their_rows() {
+    let text = "name,batch,x,z,w,y\na,p,1,7,1,1\nb,q,,8,1,2\nc, q ,3,,1,3\nd,p,4,9,0,4\ne,,5,6,2,5\nf,q,6,5,2,6\n";
+    let selection = Selection { ignore: vec!["z".into()], weights: Some("w".into()), ..Selection::default() };
+    let (data, _) = Table::read(text.as_bytes(), Reading::default()).unwrap().into_dataset(&selection).unwrap();
+    let shown = |column: &LeftOut| format!("{} {} {:?}", column.name, column.is_text, column.values);
+    let left_out: Vec<_> = data.select(&[3, 0, 1, 2]).left_out().iter().map(shown).collect();
+    assert_eq!(left_out, ["batch true [1.0, 0.0, 1.0, NaN]", "z false [5.0, 7.0, NaN, 6.0]"]);
 }
 
 proptest! {

@@ -89,8 +89,9 @@ impl<'a> Finisher<'a> {
         let (Split { table, held_out, seen, .. }, data) = (split, split.fitted());
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
-        let input = |(name, &Interval { low, high }): (&String, _)| Input { name: name.clone(), low, high };
-        let inputs = data.names().iter().zip(&ranges).map(input).collect();
+        let input =
+            |((name, &Interval { low, high }), time): ((&String, _), _)| Input { name: name.clone(), low, high, time };
+        let inputs = data.names().iter().zip(&ranges).zip(data.time_axes().to_vec()).map(input).collect();
         Self {
             split,
             options,

@@ -19,7 +19,7 @@ pub use export::Language;
 pub(crate) use json::write_atomically;
 pub use predict::Coverage;
 
-use crate::{Error, Options, Stop};
+use crate::{Error, Options, Stop, TimeAxis};
 
 /// The result of a fit. It displays as the command's text output.
 #[derive(Clone, Debug)]
@@ -44,6 +44,9 @@ pub struct Input {
     pub name: String,
     pub low: f64,
     pub high: f64,
+    /// What its numbers stand for, if the column holds dates or times.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<TimeAxis>,
 }
 
 /// How a model came about.

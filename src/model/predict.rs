@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Model;
 use crate::Error;
-use crate::data::{Cell, DecimalMark, Table};
+use crate::data::{Cell, Dataset, DecimalMark, Table};
 
 /// The rows of a table whose predictions deserve doubt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,13 +22,26 @@ pub struct Coverage {
 }
 
 impl Model {
+    /// `data` with its dates and times counted from this model's origins and in its units, as its equations need.
+    pub fn align(&self, mut data: Dataset) -> Result<Dataset, Error> {
+        for input in self.inputs() {
+            if let (Some(axis), Some(index)) = (&input.time, data.names().iter().position(|name| *name == input.name)) {
+                data.move_to_axis(index, axis)?;
+            }
+        }
+        Ok(data)
+    }
+
     /// The chosen equation's value for each row, NaN where an input that it uses is missing.
     pub fn predict(&self, table: &Table) -> Result<(Vec<f64>, Coverage), Error> {
         let (equation, inputs) = (self.equation(), self.inputs());
         let uses = equation.uses();
-        let mut columns = vec![&[][..]; inputs.len()];
+        let mut columns = vec![Cow::default(); inputs.len()];
         for &index in &uses {
-            columns[index] = table.numbers(&inputs[index].name)?;
+            columns[index] = match &inputs[index].time {
+                Some(axis) => table.times_on(&inputs[index].name, axis)?.into(),
+                None => Cow::Borrowed(table.numbers(&inputs[index].name)?),
+            };
         }
         let predictions = equation.values(&columns, table.rows());
         let mut coverage = Coverage::default();

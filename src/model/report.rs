@@ -48,7 +48,7 @@ impl Model {
 
     /// A page with [`Model::html`] and plots of the chosen equation against `data`. It uses no network.
     pub fn report(&self, data: &Dataset) -> Result<String, Error> {
-        let data = data.select(&Chance::new(0, 0).indices(data.rows(), MOST_POINTS));
+        let data = self.align(data.select(&Chance::new(0, 0).indices(data.rows(), MOST_POINTS)))?;
         let column = |name: &String| match data.names().iter().position(|known| known == name) {
             Some(index) => Ok(&data.columns()[index]),
             None => Err(Error::UnknownColumn { name: name.clone(), known: data.names().to_vec() }),

@@ -67,7 +67,11 @@ impl Model {
                 .then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),
             (run.stop == Stop::Interrupted).then(|| "The search was interrupted.".to_owned()),
         ];
-        remarks.into_iter().flatten().collect_vec()
+        let times = self.front.iter().flat_map(Equation::uses).sorted().dedup().filter_map(|index| {
+            let input = &self.inputs()[index];
+            Some(format!("{} is in {}.", readable_symbol(&input.name), input.time.as_ref()?))
+        });
+        times.chain(remarks.into_iter().flatten()).collect_vec()
     }
 
     pub(super) fn mark(&self, index: usize) -> char {
