@@ -51,8 +51,9 @@ pub fn simplify_text(expression: &str) -> Result<String, Error> {
 
 /// Expands everything and collects like terms: the baseline for [`simplify`](crate::simplify).
 pub fn simplify_naively(expression: &str) -> Result<String, Error> {
-    let too_large =
-        Error::TooLarge { what: "nodes in the expansion (or a coefficient overflows)", limit: NAIVE_BUDGET };
+    let too_large = Error::Conflict(
+        "the expansion is too large: its terms or their coefficients pass the limit; lower the powers, or leave out --naive",
+    );
     rewrite_text(expression, |expr| expand_fully(expr, NAIVE_BUDGET).ok_or(too_large))
 }
 

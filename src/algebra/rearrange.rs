@@ -10,34 +10,42 @@ use crate::expr::{Expr, Function, Node, Number};
 
 /// An expansion with more terms than this never collapses into something short.
 const MOST_EXPANDED_TERMS: usize = 64;
+/// A multiplication of terms with more factors than this counts as several.
+const FACTORS_PER_WORK: usize = 16;
 
 /// Multiplies out the brackets of every term, and of each term alone.
 pub fn expand(expr: &Expr, _: &Bounds) -> Vec<Expr> {
     let terms = expr.terms();
-    let expanded =
-        terms.iter().map(|term| multiply_out(term, MOST_EXPANDED_TERMS).unwrap_or_else(|| term.clone())).collect_vec();
+    let multiplied = |term| multiply_out(term, MOST_EXPANDED_TERMS, &mut (4 * MOST_EXPANDED_TERMS));
+    let expanded = terms.iter().map(|term| multiplied(term).unwrap_or_else(|| term.clone())).collect_vec();
     let changed = (0..terms.len()).filter(|&k| expanded[k] != terms[k]);
     let singly = changed.map(|k| others(terms, &[k]).chain([expanded[k].clone()]).sum());
     singly.chain([expanded.iter().cloned().sum()]).dedup().collect()
 }
 
-/// The product as a sum, unless a step would make more than `most` terms, all together four times
-/// that, or a number that is too large.
-pub fn multiply_out(product: &Expr, most: usize) -> Option<Expr> {
+/// The product as a sum, unless a step would make more than `most` terms or a number that is too large.
+/// Each multiplication of two terms is taken from `work`, and it gives up as soon as that cannot last.
+pub fn multiply_out(product: &Expr, most: usize, work: &mut usize) -> Option<Expr> {
     let (mut brackets, mut rest) = (Vec::new(), Vec::new());
     for factor in product.factors() {
         let (base, exponent) = factor.split_exponent();
         match exponent.as_integer().and_then(|whole| usize::try_from(whole).ok()) {
-            Some(count) if base.terms().len() > 1 => brackets.extend(std::iter::repeat_n(base, count.min(most))),
+            Some(power) if base.terms().len() > 1 => brackets.push((base, power)),
             _ => rest.push(factor.clone()),
         }
     }
-    let mut work = 0;
-    brackets.into_iter().try_fold(rest.into_iter().product(), |total: Expr, bracket| {
-        let pairs = total.terms().iter().cartesian_product(bracket.terms());
+    let mut steps =
+        brackets.into_iter().flat_map(|(bracket, power)| (1..=power).rev().map(move |left| (bracket, left)));
+    steps.try_fold(rest.into_iter().product(), |total: Expr, (bracket, steps_left)| {
         let count = total.terms().len() * bracket.terms().len();
-        work += count;
-        (count <= most && work <= 4 * most).then(|| pairs.map(|(a, b)| faithful_product(a, b)).sum())?
+        let widest = total.terms().iter().chain(bracket.terms()).map(|term| term.factors().len()).max().unwrap_or(0);
+        let cost = count * widest.div_ceil(FACTORS_PER_WORK);
+        // The further steps of a power have more terms still.
+        if count > most || cost.saturating_mul(steps_left) > *work {
+            return None;
+        }
+        *work -= cost;
+        total.terms().iter().cartesian_product(bracket.terms()).map(|(a, b)| faithful_product(a, b)).sum()
     })
 }
 

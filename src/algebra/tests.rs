@@ -95,6 +95,18 @@ fn a_high_power_is_too_much_to_expand() {
 }
 
 #[test]
+fn an_expansion_that_cannot_end_is_given_up_before_the_work() {
+    const WORK: usize = 1_500_000;
+    for text in ["(a + b + c + d + e + f)**200", "(1 + x + y + x*y)**500", "(x + y)**100000000000", "(a + b + c)**999"]
+    {
+        let (power, mut work) = (parse(text, &mut Vec::new()).unwrap(), WORK);
+        assert_eq!(rearrange::multiply_out(&power, usize::MAX, &mut work), None);
+        assert!(WORK - work < WORK / 50, "{text} took {}", WORK - work);
+        assert!(simplify_naively(text).unwrap_err().to_string().contains("expansion is too large"));
+    }
+}
+
+#[test]
 fn keeps_significant_digits_of_tiny_numbers() {
     assert_eq!(to_digits(6.674_3e-11, 4), 6.674e-11);
     assert_eq!(to_digits(-870.0, 0), -1000.0);
