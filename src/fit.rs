@@ -28,6 +28,8 @@ const SEARCH_SHARE: f64 = 0.9;
 const RANKING_SHARE: f64 = 0.94;
 /// The share of the time limit that a fit gets even if reading the table took all of it.
 const LEAST_SHARE: f64 = 0.25;
+/// How long after an interruption the search, the ranking and the rounding may go on polishing.
+const GRACES: [Duration; 3] = [Duration::from_millis(200), Duration::from_millis(400), Duration::from_millis(1500)];
 /// What finishing takes on one Zen 3 core: for each row of the table, and each cell of the sample.
 const SECONDS_PER_ROW: f64 = 1e-6;
 const SECONDS_PER_CELL: f64 = 6e-8;
@@ -104,10 +106,13 @@ fn deadlines<'a>(data: &Dataset, options: &Options, monitor: &'a Monitor) -> [De
     let sample_cells = data.rows().min(SEARCH_ROWS) * data.columns().len();
     let reserve = (SECONDS_PER_ROW * data.rows() as f64 + SECONDS_PER_CELL * sample_cells as f64).min(seconds / 2.0);
     let now = Instant::now();
-    [(SEARCH_SHARE, 0.0), (RANKING_SHARE, 0.0), (1.0, 0.4)].map(|(share, of_reserve)| Deadline {
-        monitor,
-        end: now + Duration::from_secs_f64(share * (seconds - reserve) + of_reserve * reserve),
-    })
+    [(SEARCH_SHARE, 0.0, GRACES[0]), (RANKING_SHARE, 0.0, GRACES[1]), (1.0, 0.4, GRACES[2])].map(
+        |(share, of_reserve, grace)| Deadline {
+            monitor,
+            grace,
+            end: now + Duration::from_secs_f64(share * (seconds - reserve) + of_reserve * reserve),
+        },
+    )
 }
 
 /// One model from several fits of the same `data`, such as those of other seeds on other machines.
@@ -126,8 +131,8 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
         return Ok(best.clone());
     }
     let (allowed, units, monitor) = (options.allowed()?, Units::new(&options.unit, data)?, Monitor::default());
-    let deadline =
-        Deadline { monitor: &monitor, end: Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9)) };
+    let end = Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9));
+    let deadline = Deadline { monitor: &monitor, end, grace: Duration::ZERO };
     let merged = Workers::new(options.threads)?.run(|| {
         // Each fit held out other rows, so none are unseen.
         let rows = Chance::new(0, 0).indices(data.rows(), SEARCH_ROWS);

@@ -53,6 +53,11 @@ impl Quadratic {
         ((self.best[index] - value) / self.spread(index)).powi(2)
     }
 
+    /// How much it rises if a number moves by `step` and the others stay.
+    pub fn price_alone(&self, index: usize, step: f64) -> f64 {
+        (step * self.lengths[index]).powi(2)
+    }
+
     pub fn pin(&mut self, index: usize, value: f64) {
         let spread = self.spread(index);
         if spread == 0.0 {

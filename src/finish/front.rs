@@ -26,11 +26,11 @@ impl Finisher<'_> {
         stop: Stop,
         refine: impl Fn(&Candidate) -> Option<(Equation, usize)>,
     ) -> Option<Model> {
-        let mut scored = candidates
-            .into_iter()
-            .unique_by(|candidate| candidate.expr.clone())
-            .filter_map(|candidate| Some((self.equation(&candidate)?, candidate)));
-        let (equation, best) = scored.next()?;
+        let mut candidates = candidates.into_iter().unique_by(|candidate| candidate.expr.clone());
+        let with_scores = |candidate: Candidate| Some((self.equation(&candidate)?, candidate));
+        let (equation, best) = candidates.find_map(with_scores)?;
+        let scored =
+            candidates.filter(|other| other.expr.size() == 1 || self.has_time_for_table()).filter_map(with_scores);
         let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
         let (chosen, mut rivals) = (equation.expr.clone(), 0);
         let (mut kept, mut functions) = (vec![(equation, best.misfit.variance)], vec![best.residuals.clone()]);
@@ -71,7 +71,8 @@ impl Finisher<'_> {
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
             outliers,
             weighed_by_rounding: self.split.weighed.is_some(),
-            stop,
+            // The clock may have ended only the finishing.
+            stop: self.deadline.reached().filter(|_| stop == Stop::Stalled).unwrap_or(stop),
             seconds: 0.0,
             nets: 0,
             options: self.options.clone(),

@@ -153,7 +153,7 @@ impl<'a> Finisher<'a> {
         let jobs = [&constant].into_iter().chain(finalists).map(|expr| (expr, close));
         let finish = |(index, (expr, evidence))| match index {
             1.. if outcome.is_final => Some((index, self.judged(Expr::clone(expr), Vec::new()))),
-            2.. if self.deadline.reached() == Some(Stop::OutOfTime) => None,
+            2.. if self.deadline.is_overdue() => None,
             _ => Some((index, self.shortened(&tidy_up(expr, &self.ranges, evidence), evidence))),
         };
         // The bridge starts the jobs in their order, so a deadline drops the least likely.
@@ -185,7 +185,9 @@ impl<'a> Finisher<'a> {
 
     /// The user's form keeps its shape and, unless the search added constants, all its digits. Every row counts.
     pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
-        let fitted = self.evidence(self.split.fitted()).fit_template(template, FORM_STEPS, FORM_NEGLIGIBLE);
+        let fit_on = |data| self.evidence(data).fit_template(template.clone(), FORM_STEPS, FORM_NEGLIGIBLE);
+        let on_table = self.has_time_for_table().then(|| fit_on(self.split.fitted()));
+        let fitted = on_table.filter(|fitted| fitted.loss.is_finite()).unwrap_or_else(|| fit_on(&self.sample));
         let Template { values, .. } = &fitted.template;
         let values = match values.len() > names.len() {
             true => self.evidence(self.split.fitted()).shorten(&fitted, self.options.max_digits),
@@ -244,7 +246,7 @@ impl<'a> Finisher<'a> {
 
     /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
     fn on_all_rows(&self, best: &Candidate) -> Option<(Equation, usize)> {
-        if self.sample.rows() == self.split.fitted().rows() {
+        if self.sample.rows() == self.split.fitted().rows() || !self.has_time_for_table() {
             return None;
         }
         let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.split.fitted()), 0, self.least_variance);
@@ -253,10 +255,15 @@ impl<'a> Finisher<'a> {
         let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
             self.equation(best)
         } else {
-            let fitted = evidence.fit(&best.unrounded);
+            let fitted = Some(evidence.fit(&best.unrounded)).filter(|fitted| fitted.loss.is_finite())?;
             self.equation(&self.shortened(&fitted, evidence))
         };
         Some((equation?, misfit.outliers.len()))
+    }
+
+    /// Past the deadline, only the scores that a model must have may read more rows than the sample's.
+    fn has_time_for_table(&self) -> bool {
+        self.sample.rows() == self.split.table.rows() || !self.deadline.is_overdue()
     }
 
     fn evidence<'b>(&'b self, data: &'b Dataset) -> Evidence<'b> {

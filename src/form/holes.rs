@@ -11,6 +11,7 @@ use super::starts::best_constants;
 use crate::algebra::Interval;
 use crate::data::Dataset;
 use crate::expr::Expr;
+use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
 use crate::prudence::description_length;
 use crate::rounding::{Evidence, Fitted, Template, tidy_up};
@@ -25,6 +26,9 @@ const PATIENCE: usize = 2;
 const SHARE: f64 = 0.4;
 const NEWTON_STEPS: usize = 20;
 const REFIT_ROWS: usize = 2000;
+/// The columns in which one first part bends, and all together: the work of a step grows with their square.
+const BENT_COLUMNS: usize = 12;
+const ALL_BENT_COLUMNS: usize = 100;
 
 /// The form's constants and the parts in its holes.
 #[derive(Clone)]
@@ -38,7 +42,8 @@ struct Filling {
 pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
     let rows = task.data.head(REFIT_ROWS);
     let evidence = Evidence::of(&rows, scale, task.allowed, task.last_deadline);
-    let lines = form.holes.iter().map(|columns| parabola(columns, &rows)).collect_vec();
+    let bent = BENT_COLUMNS.min(ALL_BENT_COLUMNS / form.holes.len());
+    let lines = form.holes.iter().map(|columns| parabola(&columns[..bent.min(columns.len())], &rows)).collect_vec();
     let first = form.template(&vec![1.0; form.names.len()], &lines);
     let starts = form.starts.iter().copied().pad_using(first.values.len(), |_| None).collect_vec();
     let first = best_constants(first, &starts, &task.side_task(rows.clone(), 0.1), scale);
@@ -51,15 +56,19 @@ pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
         if best.is_exact || idle == PATIENCE * form.holes.len() || task.deadline.reached().is_some() {
             break;
         }
-        let Some(wanted) = best.wanted_values(form, hole, &task.data) else { break };
+        let Some(wanted) = best.wanted_values(form, hole, &task.data, task.deadline) else { break };
         let options = Options { seed: task.options.seed.wrapping_add(round), ..task.options.clone() };
         let outcome = search(&Task { options: &options, ..task.side_task(wanted, share) });
-        let try_part = |part: &Expr| {
+        let try_part = |(rank, part): (usize, &Expr)| {
+            if rank > 0 && evidence.deadline.is_overdue() {
+                return None;
+            }
             let mut trial = best.clone();
             trial.parts[hole] = part.substitute(|index| Expr::variable(columns[index]));
-            trial.refitted(form, evidence)
+            Some(trial.refitted(form, evidence))
         };
-        let trials: Vec<_> = outcome.finalists.par_iter().chain(&outcome.front).map(try_part).collect();
+        let trials: Vec<_> =
+            outcome.finalists.par_iter().chain(&outcome.front).enumerate().filter_map(try_part).collect();
         let closest = trials.into_iter().sorted_by(|a, b| a.length.total_cmp(&b.length)).take(3);
         let tidied = closest
             .map(|trial| trial.pruned(form, hole, evidence).tidied(form, hole, evidence))
@@ -74,7 +83,7 @@ pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
 
 /// A first part that can bend a little in each column.
 fn parabola(columns: &[usize], data: &Dataset) -> Expr {
-    let terms = columns.iter().take(12).cartesian_product([1, 2]).map(|(&column, power)| {
+    let terms = columns.iter().cartesian_product([1, 2]).map(|(&column, power)| {
         Expr::variable(column).pow(power) * (0.01 * typical_size(&data.columns()[column]).powi(-power as i32))
     });
     terms.sum::<Expr>() + 0.5
@@ -129,7 +138,10 @@ impl Filling {
 
     /// Simplifies one part and rounds its constants, against the values that its hole should have.
     fn tidied(mut self, form: &Form, hole: usize, evidence: Evidence) -> Self {
-        if let Some(wanted) = self.wanted_values(form, hole, evidence.data) {
+        if evidence.deadline.is_overdue() {
+            return self;
+        }
+        if let Some(wanted) = self.wanted_values(form, hole, evidence.data, evidence.deadline) {
             let columns = &form.holes[hole];
             let own = self.parts[hole]
                 .substitute(|index| Expr::variable(columns.iter().position(|&column| column == index).unwrap_or(0)));
@@ -146,7 +158,7 @@ impl Filling {
 
     /// The hole's columns, with the value that would make each row exact as the target, weighted by
     /// how much that value matters. Found by Newton's method from the present part.
-    fn wanted_values(&self, form: &Form, hole: usize, data: &Dataset) -> Option<Dataset> {
+    fn wanted_values(&self, form: &Form, hole: usize, data: &Dataset, deadline: Deadline) -> Option<Dataset> {
         // The hole becomes one more column.
         let outer = form.expr.substitute(|index| match index.checked_sub(form.columns) {
             None => Expr::variable(index),
@@ -160,6 +172,9 @@ impl Filling {
         let mut values = self.parts[hole].evaluate(data.columns(), data.rows());
         let (mut predicted, mut slopes, mut reach) = (at(&values), Vec::new(), vec![1.0; data.rows()]);
         for _ in 0..NEWTON_STEPS {
+            if deadline.is_overdue() {
+                return None;
+            }
             let nudge = 1e-6 * typical_size(&values);
             slopes = at(&values.iter().map(|value| value + nudge).collect_vec())
                 .iter()

@@ -16,6 +16,7 @@ use crate::{Dataset, Error, Stop};
 
 /// The most constants of a form. The work of a step grows with their square.
 const MOST_CONSTANTS: usize = 100;
+const MOST_HOLES: usize = 100;
 const LARGEST_SIZE: usize = 2000;
 
 pub struct Form {
@@ -60,6 +61,7 @@ impl Form {
         let constants =
             (columns..names.len()).filter(|&index| holes.iter().all(|hole| hole.variable != index)).collect_vec();
         Error::limit("constants in the form", constants.len(), MOST_CONSTANTS)?;
+        Error::limit("holes in the form", holes.len(), MOST_HOLES)?;
         Error::limit("operators and operands in the form", expr.size(), LARGEST_SIZE)?;
         let order =
             (0..columns).chain(constants.iter().copied()).chain(holes.iter().map(|hole| hole.variable)).collect_vec();

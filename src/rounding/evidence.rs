@@ -12,7 +12,7 @@ use super::tidy_values::{Role, TidyValue, short_decimal_price, tidy_values, unti
 use crate::allowed::Allowed;
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::monitor::{Deadline, Stop};
+use crate::monitor::Deadline;
 use crate::network::refit;
 use crate::noise::Scale;
 use crate::precision::Precision;
@@ -35,6 +35,8 @@ const LAST_BITS: f64 = 1e-15;
 const TIE: f64 = 2.0;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;
+/// The nats that a rounding may lose where there is no time for the other constants to follow.
+const HURRIED_LOSS: f64 = 0.1;
 
 /// The data that roundings are held against.
 #[derive(Clone, Copy)]
@@ -48,7 +50,7 @@ pub struct Evidence<'a> {
     /// From zero where the data may follow an exact law, to one where it hardly does.
     pub lawlessness: f64,
     pub allowed: &'a Allowed,
-    /// Past it, constants are left as they are.
+    /// Once it is overdue, constants are no longer refitted.
     pub deadline: Deadline<'a>,
 }
 
@@ -86,6 +88,18 @@ impl Fitted {
     /// The nats of fit that pinning a constant is expected to lose.
     fn price(&self, index: usize, value: f64) -> f64 {
         self.quadratic.as_ref().map_or(0.0, |quadratic| self.nats(quadratic.price(index, value)))
+    }
+
+    /// Each constant with the digits that it needs if the others stay as they are. This takes no look at the data.
+    fn rounded_apart(&self, max_digits: usize) -> Vec<f64> {
+        let rounded = |(index, &value): (usize, &f64)| {
+            let price = |short: f64| Some(self.quadratic.as_ref()?.price_alone(index, short - value));
+            // No price at all means that the constant has no slope, as in `sign(x - c)`.
+            let is_harmless = |short: &f64| price(*short).is_some_and(|p| p.is_normal() && self.nats(p) < HURRIED_LOSS);
+            let mut choices = (2..max_digits).map(|digits| to_digits(value, digits));
+            choices.find(is_harmless).unwrap_or_else(|| to_digits(value, max_digits))
+        };
+        self.template.values.iter().enumerate().map(rounded).collect()
     }
 
     /// The exact values of a constant that would shorten the description.
@@ -130,10 +144,8 @@ impl<'a> Evidence<'a> {
     pub fn fit_template(&self, mut template: Template, steps: usize, negligible: f64) -> Fitted {
         let spare_rows = self.spare_rows(&template);
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
-        let is_done = |loss: f64, gain: f64| {
-            gain < 2.0 * negligible * variance(loss) || self.deadline.reached() == Some(Stop::OutOfTime)
-        };
-        let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, is_done);
+        let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss);
+        let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, self.deadline, is_done);
         let leverage: f64 = fit
             .constants
             .iter()
@@ -150,7 +162,7 @@ impl<'a> Evidence<'a> {
     /// Makes constants exact one by one, the likeliest first.
     pub fn make_exact(&self, mut fitted: Fitted) -> Fitted {
         let (mut open, mut refused) = ((0..fitted.template.values.len()).collect_vec(), Vec::new());
-        while refused.len() < MOST_REFUSALS && self.deadline.reached() != Some(Stop::OutOfTime) {
+        while refused.len() < MOST_REFUSALS && !self.deadline.is_overdue() {
             let offers = open.iter().flat_map(|&index| fitted.offers(index, self.lawlessness));
             let offers = offers.filter(|offer| {
                 self.allowed.permits(&offer.tidy.expr) && !refused.contains(&(offer.index, offer.tidy.expr.clone()))
@@ -185,7 +197,8 @@ impl<'a> Evidence<'a> {
                 trial.template.values.len() < values.len() && fitted.nats(trial.loss - fitted.loss) < allowance;
             (is_shorter && self.holds_on_unseen(&fitted, &trial)).then_some(trial)
         };
-        let shorter = fitted.template.exponents().array_combinations().find_map(tied);
+        let shorter =
+            fitted.template.exponents().array_combinations().take_while(|_| !self.deadline.is_overdue()).find_map(tied);
         shorter.map_or(fitted, |shorter| self.tie_exponents(shorter))
     }
 
@@ -208,7 +221,11 @@ impl<'a> Evidence<'a> {
             };
             let choices = (max_digits.min(1)..=max_digits)
                 .map(|digits| (to_digits(fitted.template.values[index], digits), digits));
-            fitted = choices.sorted_by_key(length).find_map(holds).expect("the longest choice always holds");
+            // The longest choice always holds, so only the deadline leaves none.
+            match choices.sorted_by_key(length).take_while(|_| !self.deadline.is_overdue()).find_map(holds) {
+                Some(rounded) => fitted = rounded,
+                None => return original.rounded_apart(max_digits),
+            }
         }
         let longest = || values.iter().map(|&value| to_digits(value, max_digits)).collect();
         if self.holds_on_unseen(original, &fitted) { fitted.template.values } else { longest() }
