@@ -2,6 +2,7 @@
 
 mod assign;
 mod groups;
+mod notation;
 mod unit;
 
 pub use unit::Unit;
