@@ -9,10 +9,11 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Parser;
 
 use arguments::{Command, Fit, Format, Source};
+use output::{Files, Identity};
 
 use crate::model::write_atomically;
 use crate::network::Workers;
@@ -20,6 +21,9 @@ use crate::{Error, Language, Model, Monitor, Stop, Table};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
+/// What messages call the files that a command reads.
+const TABLE: &str = "the table";
+const MODEL: &str = "the model that is read";
 
 /// Runs the command, whose own name comes first in `arguments`, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -45,8 +49,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(command: Command) -> anyhow::Result<u8> {
     match command {
         Command::Fit(arguments) => return fit(*arguments),
-        Command::Show { model, format, size } => present(&load(&model, size)?, format)?,
+        Command::Show { model, format, size } => {
+            Files::new(&[(Identity::of(&model), MODEL)])?;
+            present(&load(&model, size)?, format)?;
+        }
         Command::Predict { model, source, size } => {
+            Files::new(&[(Identity::of(&model), MODEL), (Identity::of_table(&source.table), TABLE)])?;
             let (model, table) = (load(&model, size)?, read(&source)?);
             table.notes().iter().for_each(|note| tell("note", note));
             let coverage = model.write_predictions(&table, io::stdout().lock())?;
@@ -68,11 +76,19 @@ fn execute(command: Command) -> anyhow::Result<u8> {
 
 fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit) -> anyhow::Result<u8> {
     let start = Instant::now();
+    let resumed = resume.as_deref().and_then(Identity::of);
+    let is_update = resumed.is_some() && resumed == save.as_deref().and_then(Identity::of);
+    let [save, report] = check_outputs(&source.table, resumed, [save, report])?;
     let earlier = resume.map(|path| load(&path, None)).transpose()?;
     options.check()?;
-    output::check_paths(&source.table, &save.iter().chain(&report).map(PathBuf::as_path).collect::<Vec<_>>())?;
     let (data, notes) = Workers::new(options.threads)?.run(|| read(&source)?.into_dataset(&selection))?;
     let data = earlier.iter().try_fold(data, |data, earlier| earlier.align(data))?;
+    if let Some(target) = earlier.as_ref().filter(|_| is_update).map(Model::target) {
+        ensure!(
+            target == data.target_name(),
+            "--save would replace the resumed model of `{target}` by one of another target; choose another name"
+        );
+    }
     options.guess.extend(earlier.map(|earlier| earlier.guesses(data.names())).transpose()?.unwrap_or_default());
     let monitor = progress::interrupted_by_ctrl_c(Monitor::after(start.elapsed()));
     notes.iter().for_each(|note| tell("note", note));
@@ -83,6 +99,17 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     let reported = report.map_or(Ok(()), |path| write_atomically(&path, &model.report(&data)?));
     saved.and(reported).and(printed)?;
     Ok(if model.run().stop == Stop::Interrupted { INTERRUPTED } else { 0 })
+}
+
+/// The paths to write the model and the report to. The model may update the one that it goes on from.
+fn check_outputs(
+    table: &Path,
+    resumed: Option<Identity>,
+    [save, report]: [Option<PathBuf>; 2],
+) -> anyhow::Result<[Option<PathBuf>; 2]> {
+    let mut files = Files::new(&[(Identity::of_table(table), TABLE), (resumed, MODEL)])?;
+    let save = save.map(|path| files.add_output(&path, "the saved model", Some(MODEL))).transpose()?;
+    Ok([save, report.map(|path| files.add_output(&path, "the report", None)).transpose()?])
 }
 
 fn read(Source { table, reading }: &Source) -> Result<Table, Error> {

@@ -1,8 +1,13 @@
 //! The command: its output, its messages, and what it does to files.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 use std::process::Stdio;
+
+use tempfile::TempDir;
 
 use crate::{gradlaw, printed, project_file, refusal};
 
@@ -60,15 +65,80 @@ fn bad_arguments_get_a_message_that_names_them() {
     }
 }
 
-#[test]
-fn no_output_overwrites_the_table() {
+/// A table and its model, each also under a symbolic and a hard link, and a link to a file that does not exist.
+fn folder_of_links() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::copy(project_file(SPRING), folder.path().join("table.csv")).unwrap();
-    std::os::unix::fs::symlink("table.csv", folder.path().join("link")).unwrap();
-    for output in ["--save=./table.csv", "--report=link"] {
-        assert!(refusal(gradlaw(&["fit", "table.csv", output]).current_dir(&folder)).contains("is the table"));
+    let inside = |name: &str| folder.path().join(name);
+    fs::copy(project_file(SPRING), inside("table")).unwrap();
+    printed(gradlaw(&["fit", "table", "--save=model"]).current_dir(&folder));
+    for name in ["table", "model"] {
+        symlink(name, inside(&format!("{name}.soft"))).unwrap();
+        fs::hard_link(inside(name), inside(&format!("{name}.hard"))).unwrap();
     }
-    assert_eq!(fs::read(folder.path().join("table.csv")).unwrap(), fs::read(project_file(SPRING)).unwrap());
+    fs::create_dir(inside("sub")).unwrap();
+    symlink("../new", inside("sub/dangling")).unwrap();
+    symlink(".", inside("here")).unwrap();
+    folder
+}
+
+/// Each name in the folder, with the content of the files.
+fn contents(folder: &TempDir) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read(path).ok())).collect()
+}
+
+#[test]
+fn no_output_replaces_an_input_or_another_output() {
+    let folder = folder_of_links();
+    let before = contents(&folder);
+    for (outputs, cause) in [
+        ("--save=./table", "is the table"),
+        ("--report=table.soft", "is the table"),
+        ("--save=table.hard", "is the table"),
+        ("--resume=model --report=model", "is the model that is read"),
+        ("--resume=model.soft --report=sub/../model.hard", "is the model that is read"),
+        ("--resume=model --save=model --target=mass", "another target"),
+        ("--save=model --report=model.hard", "is the saved model"),
+        ("--save=new --report=sub/../new", "is the saved model"),
+        ("--save=here/new --report=new", "is the saved model"),
+        ("--save=sub/dangling --report=new", "is the saved model"),
+        ("--save=new --report=sub/dangling", "is the saved model"),
+    ] {
+        let message = refusal(gradlaw(&["fit", "table"]).args(outputs.split(' ')).current_dir(&folder));
+        assert!(message.contains(cause), "{outputs}: {message}");
+        assert!(contents(&folder) == before, "{outputs}");
+    }
+}
+
+#[test]
+fn standard_streams_count_as_inputs_and_outputs() {
+    let folder = folder_of_links();
+    let before = contents(&folder);
+    let open = |name: &str| fs::File::options().read(true).append(true).open(folder.path().join(name)).unwrap();
+    for (arguments, redirected) in [
+        ("fit table", "table.hard"),
+        ("fit -", "table"),
+        ("fit table --resume=model --save=model", "model"),
+        ("fit table --save=model", "model"),
+        ("fit table --report=/dev/stdout", "model"),
+        ("show model", "model"),
+        ("predict model table", "table"),
+        ("predict model -", "model.soft"),
+    ] {
+        let mut command = gradlaw(&arguments.split(' ').collect::<Vec<_>>());
+        let message = refusal(command.current_dir(&folder).stdin(open("table")).stdout(open(redirected)));
+        assert!(message.contains("standard output") && contents(&folder) == before, "{arguments}: {message}");
+    }
+}
+
+#[test]
+fn a_model_can_be_updated_in_place_and_outputs_can_go_through_links_or_to_devices() {
+    let folder = folder_of_links();
+    let run = |arguments: &str| printed(gradlaw(&arguments.split(' ').collect::<Vec<_>>()).current_dir(&folder));
+    run("fit table --resume=model --save=model");
+    run("fit table --save=sub/dangling");
+    run("fit table --save=/dev/null --report=/dev/null");
+    assert_eq!(["show model --format=sympy", "show new --format=sympy"].map(run), [LAW; 2]);
 }
 
 #[test]
