@@ -68,6 +68,7 @@ fn power(base: &Vec<f64>, exponent: &Vec<f64>) -> Vec<f64> {
         Some(-2.0) => each(base, |x| (x * x).recip()),
         Some(0.5) => each(base, f64::sqrt),
         Some(-0.5) => each(base, |x| x.sqrt().recip()),
-        _ => combine(&[base, exponent], f64::powf),
+        // `powf` would make one of NaN**0 and 1**NaN, and so give a value to a row that has none.
+        _ => combine(&[base, exponent], |x, y| if x.is_nan() || y.is_nan() { f64::NAN } else { x.powf(y) }),
     }
 }

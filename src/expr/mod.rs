@@ -1,8 +1,12 @@
 //! The plain expression type that passes from training to algebra to the model.
 
+mod accent;
 mod differentiate;
 mod evaluate;
 mod function;
+mod greek;
+mod helpers;
+mod latex;
 mod layout;
 mod mathml;
 mod names;

@@ -1,8 +1,9 @@
 //! Spells column names in each syntax, so that no name is ever read as code.
 
+use deunicode::deunicode;
 use itertools::Itertools;
 
-use super::Syntax;
+use super::{Syntax, accent, greek, latex};
 
 /// The words that `sympy.sympify` (1.14) does not read as a symbol, Python's keywords included.
 const SYMPY_WORDS: &str = include_str!("sympy_names.txt");
@@ -13,16 +14,16 @@ const CODE_WORDS: &str = "abstract acos and as asin asm assert async atan auto a
     long loop macro match mod move mut nonlocal not np nullptr or override pass pow priv pub raise ref register \
     restrict return self short signed sin sinh sizeof sqrt static struct super switch tan tanh trait true try type \
     typedef typeof union unix unsafe unsigned unsized use virtual void volatile where while with yield alignas \
-    alignof static_assert thread_local typeof_unqual math_errhandling";
-const GREEK: &str = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon \
-    phi chi psi omega Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega";
+    alignof static_assert thread_local typeof_unqual math_errhandling predict_pow predict_sign";
+/// More Greek letters in a row than this are a word, which is written by its sound and not letter by letter.
+const MOST_SPELT_LETTERS: usize = 3;
 
 impl Syntax {
     /// One distinct symbol for each name.
     pub fn symbols(self, names: &[String]) -> Vec<String> {
         match self {
             Self::Sympy => names.iter().map(|name| sympy_symbol(name)).collect(),
-            Self::Latex => names.iter().map(|name| latex_symbol(name)).collect(),
+            Self::Latex => latex::symbols(names),
             Self::Numpy | Self::Rust | Self::C => identifiers(names),
         }
     }
@@ -55,34 +56,25 @@ fn quoted_symbol(name: &str) -> String {
     format!("Symbol('{}')", name.chars().map(escape).join(""))
 }
 
-fn latex_symbol(name: &str) -> String {
-    let letter = |word: &str| match word.len() {
-        1 if is_identifier(word) => Some(word.to_owned()),
-        _ => is_among(GREEK, word).then(|| format!("\\{word}")),
+/// `Δt` as `Delta t`, `ẋ` as `x dot`, and `Größe` as `Grosse`.
+fn in_ascii(name: &str) -> String {
+    if let Some((letter, accent)) = accent::split(name) {
+        return format!("{} {accent}", in_ascii(&letter.to_string()));
+    }
+    let runs = name.chars().chunk_by(|&c| greek::name_of(c).is_some());
+    let spell = |(is_greek, run): (bool, String)| match is_greek && run.chars().count() <= MOST_SPELT_LETTERS {
+        true => format!(" {} ", run.chars().filter_map(greek::name_of).join(" ")),
+        false => deunicode(&run),
     };
-    let subscripted = name.split_once('_').and_then(|(head, tail)| {
-        let is_plain = !tail.is_empty() && tail.chars().all(|c| c.is_ascii_alphanumeric());
-        letter(head).filter(|_| is_plain).map(|head| format!("{head}_{{\\mathrm{{{tail}}}}}"))
-    });
-    let escape = |c: char| match c {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-        '\\' => "\\textbackslash{}".to_owned(),
-        '^' => "\\textasciicircum{}".to_owned(),
-        '~' => "\\textasciitilde{}".to_owned(),
-        '<' => "\\textless{}".to_owned(),
-        '>' => "\\textgreater{}".to_owned(),
-        '|' => "\\textbar{}".to_owned(),
-        _ if c.is_control() => " ".to_owned(),
-        _ => c.to_string(),
-    };
-    letter(name).or(subscripted).unwrap_or_else(|| format!("\\textrm{{{}}}", name.chars().map(escape).join("")))
+    runs.into_iter().map(|(is_greek, run)| (is_greek, run.collect())).map(spell).collect()
 }
 
 /// Identifiers in snake case, which can clash with no macro, constant or type.
 fn identifiers(names: &[String]) -> Vec<String> {
     let mut taken: Vec<String> = Vec::new();
     for name in names {
-        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).join("_");
+        let words =
+            in_ascii(name).split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).join("_");
         let stem = if is_identifier(&words) { words } else { format!("x{words}") }.to_ascii_lowercase();
         let is_free = |spelling: &String| !is_among(CODE_WORDS, spelling) && !taken.contains(spelling);
         let numbered = (2..).map(|count| format!("{stem}_{count}"));

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::helpers::{Helper, POWER, SIGN};
 use super::layout::{Fraction, ordered_terms};
 use super::{Expr, Function, Node, Number};
 
@@ -29,6 +30,22 @@ impl Expr {
     pub fn print(&self, syntax: Syntax, symbols: &[String]) -> String {
         Printer { syntax, symbols }.operand(self, Binding::Sum)
     }
+
+    /// The definitions of the functions that the expression's text calls, and that the language lacks.
+    pub fn helpers(&self, syntax: Syntax) -> Vec<&'static str> {
+        let needed = |part: &Expr| match part.node() {
+            Node::Call(Function::Sign, _) => SIGN.definition(syntax),
+            Node::Power([base, exponent]) if may_hide_nan(base, exponent) => POWER.definition(syntax),
+            _ => None,
+        };
+        self.parts().filter_map(needed).sorted().dedup().collect()
+    }
+}
+
+/// Every language makes one of `NaN**0` and `1**NaN`. Other powers of NaN, and to NaN, are NaN.
+fn may_hide_nan(base: &Expr, exponent: &Expr) -> bool {
+    let may_be = |expr: &Expr, value: f64| expr.constant_value().is_none_or(|constant| constant == value);
+    exponent.as_number().is_none() && may_be(exponent, 0.0) && may_be(base, 1.0)
 }
 
 struct Printer<'a> {
@@ -123,7 +140,14 @@ impl Printer<'_> {
     }
 
     fn power(&self, base: &Expr, exponent: &Expr) -> (String, Binding) {
-        if exponent.as_number() == Some(Number::HALF) {
+        if may_hide_nan(base, exponent)
+            && let Some(call) = self.helper_call(&POWER, &[base, exponent])
+        {
+            return call;
+        }
+        // Predictions take a root for `**0.5` too, which unlike a power has no value at minus infinity.
+        let is_code = !matches!(self.syntax, Syntax::Sympy | Syntax::Latex);
+        if exponent.as_number().is_some_and(|number| number == Number::HALF || (is_code && number.value() == 0.5)) {
             return match self.syntax {
                 Syntax::Latex => (format!("\\sqrt{{{}}}", self.operand(base, Binding::Sum)), Binding::Power),
                 _ => self.named_call("sqrt", &[base]),
@@ -143,12 +167,8 @@ impl Printer<'_> {
         let inner = || self.operand(argument, Binding::Sum);
         let name = match (self.syntax, function) {
             (Syntax::Latex, Abs) => return (format!("\\left|{}\\right|", inner()), Binding::Atom),
-            // Neither language has a sign function that is zero at zero.
-            (Syntax::Rust, Sign) => {
-                return (format!("f64::from(i8::from({0} > 0.0) - i8::from({0} < 0.0))", inner()), Binding::Atom);
-            }
-            (Syntax::C, Sign) => return (format!("((double)({0} > 0.0) - ({0} < 0.0))", inner()), Binding::Atom),
-            (Syntax::Latex, Sign) => "operatorname{sign}".to_owned(),
+            (_, Sign) if let Some(call) = self.helper_call(&SIGN, &[argument]) => return call,
+            (Syntax::Latex, Sign) => "mathop{\\mathrm{sign}}".to_owned(),
             (Syntax::Latex | Syntax::Numpy, Asin | Acos | Atan) => format!("arc{}", &function.to_string()[1..]),
             (Syntax::Latex | Syntax::Rust, Log) => "ln".to_owned(),
             (Syntax::Numpy | Syntax::Rust, Abs) => "abs".to_owned(),
@@ -158,6 +178,14 @@ impl Printer<'_> {
         self.named_call(&name, &[argument])
     }
 
+    fn helper_call(&self, helper: &Helper, arguments: &[&Expr]) -> Option<(String, Binding)> {
+        helper.definition(self.syntax).map(|_| (format!("{}{}", helper.name, self.arguments(arguments)), Binding::Atom))
+    }
+
+    fn arguments(&self, arguments: &[&Expr]) -> String {
+        self.brackets(&arguments.iter().map(|argument| self.operand(argument, Binding::Sum)).join(", "))
+    }
+
     fn named_call(&self, name: &str, arguments: &[&Expr]) -> (String, Binding) {
         let (prefix, binding) = match self.syntax {
             Syntax::Sympy | Syntax::C => ("", Binding::Atom),
@@ -165,7 +193,6 @@ impl Printer<'_> {
             Syntax::Numpy => ("np.", Binding::Atom),
             Syntax::Rust => ("f64::", Binding::Atom),
         };
-        let arguments = arguments.iter().map(|argument| self.operand(argument, Binding::Sum)).join(", ");
-        (format!("{prefix}{name}{}", self.brackets(&arguments)), binding)
+        (format!("{prefix}{name}{}", self.arguments(arguments)), binding)
     }
 }

@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::samples::{assert_same_values, expressions, names, points, read, seeded};
@@ -53,6 +54,47 @@ fn typesets_fractions_and_greek_letters() {
     assert_eq!(reprint("omega_0/sqrt(1 - v**2)", Syntax::Latex), r"\frac{\omega_{\mathrm{0}}}{\sqrt{1 - v^{2}}}");
 }
 
+fn symbols<const N: usize>(syntax: Syntax, names: [&str; N]) -> Vec<String> {
+    syntax.symbols(&names.map(String::from))
+}
+
+#[test]
+fn typesets_other_scripts_with_what_pdflatex_has() {
+    for (name, wanted) in [
+        ("α", r"\alpha"),
+        ("\u{2126}", r"\Omega"),
+        ("ω_0", r"\omega_{\mathrm{0}}"),
+        ("T_σ", r"T_{\sigma}"),
+        ("ω₀", r"{\omega{}_{0}}"),
+        ("Δt", r"{\Delta\textrm{t}}"),
+        ("ẍ", r"\ddot{x}"),
+        ("θ\u{307}_1", r"\dot{\theta}_{\mathrm{1}}"),
+        ("Ρ", r"\textrm{P}"),
+        ("v [µm s⁻¹]", r"{\textrm{v [}\mu\textrm{m s}{}^{-1}\textrm{]}}"),
+        ("Größe °C", r"{\textrm{Größe }{}^{\circ}\textrm{C}}"),
+        ("масса", r"\textrm{massa}"),
+        ("＼x｝", r"\textrm{\textbackslash{}x\}}"),
+    ] {
+        assert_eq!(symbols(Syntax::Latex, [name]), [wanted]);
+    }
+    assert_eq!(symbols(Syntax::Latex, ["mu", "μ", "\u{b5}"]), [r"\mu", r"{{\mu}'}", r"{{\mu}''}"]);
+}
+
+#[test]
+fn names_in_other_scripts_stay_recognisable_in_code() {
+    assert_eq!(
+        symbols(Syntax::C, ["α", "Δt", "ω₀", "dθ", "λ", "Größe", "масса", "T [°C]", "θερμός", "alpha"]),
+        ["alpha", "delta_t", "omega_0", "d_theta", "lambda_2", "grosse", "massa", "t_degc", "thermos", "alpha_2"]
+    );
+    assert_eq!(symbols(Syntax::Numpy, ["x", "ẋ", "θ\u{308}"]), ["x", "x_dot", "theta_ddot"]);
+}
+
+#[test]
+fn a_power_of_or_to_no_value_has_none() {
+    let columns = [vec![f64::NAN, 1.0, 0.0], vec![0.0, f64::NAN, 0.0]];
+    assert_eq!(format!("{:?}", read("x**y").evaluate(&columns, 3)), "[NaN, NaN, 1.0]");
+}
+
 #[test]
 fn says_where_a_text_goes_wrong() {
     let message = |text: &str| parse(text, &mut names()).unwrap_err().to_string();
@@ -90,6 +132,13 @@ proptest! {
         let mut names = Vec::new();
         parse(&Syntax::Sympy.symbols(std::slice::from_ref(&name))[0], &mut names).unwrap();
         prop_assert_eq!(names, [name]);
+    }
+
+    #[test]
+    fn any_names_get_distinct_symbols_in_latin_letters(names in proptest::collection::vec(r"[aα_µμ²é\PC]{0,4}", 6)) {
+        let (latex, code) = (Syntax::Latex.symbols(&names), Syntax::Rust.symbols(&names));
+        prop_assert!(latex.iter().all_unique() && latex.concat().chars().all(|c| c <= 'ž' && !c.is_control()));
+        prop_assert!(code.iter().all_unique() && code.concat().chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Equation;
-use crate::expr::Syntax;
+use crate::expr::{Expr, Syntax};
 
 /// What an equation can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -32,7 +32,11 @@ impl Equation {
             Language::Rust => Syntax::Rust,
             Language::C => Syntax::C,
         };
-        let symbols = syntax.symbols(&names);
+        // No column may look like another, like the target, or like the equation's own π.
+        let pi = (language == Language::Latex && self.expr.parts().contains(&Expr::pi())).then(|| "π".to_owned());
+        let all = pi.iter().chain(&names).chain([&self.columns.target]).cloned().collect_vec();
+        let symbols = syntax.symbols(&all).split_off(pi.iter().len());
+        let helpers = |gap: &str| self.expr.helpers(syntax).iter().map(|helper| format!("{helper}{gap}")).join("");
         let body = self.expr.print(syntax, &symbols);
         let parameters = |declare: fn(&str) -> String| uses.iter().map(|&index| declare(&symbols[index])).join(", ");
         let legend = |comment: &str| {
@@ -43,28 +47,34 @@ impl Equation {
         };
         match language {
             Language::Sympy => body,
-            Language::Latex => format!("{} = {body}", syntax.symbols(std::slice::from_ref(&self.columns.target))[0]),
+            Language::Latex => format!("{} = {body}", symbols[names.len()]),
             Language::Python => {
-                // Integers would overflow, and refuse negative powers.
+                // Integers would overflow, and refuse negative powers. A masked cell has no value.
                 let floats = uses
                     .iter()
-                    .map(|&index| format!("    {0} = np.asarray({0}, dtype=float)\n", symbols[index]))
+                    .map(|&index| format!("    {0} = np.ma.asarray({0}, dtype=float).filled(np.nan)\n", symbols[index]))
                     .join("");
                 format!(
-                    "import numpy as np\n\n\n{}def predict({}):\n{floats}    return {body}",
+                    "import numpy as np\n\n\n{}{}def predict({}):\n{floats}    return {body}",
+                    helpers("\n\n\n"),
                     legend("#"),
                     parameters(str::to_owned)
                 )
             }
             Language::Rust => format!(
-                "{}pub fn predict({}) -> f64 {{\n    {body}\n}}",
+                "{}{}pub fn predict({}) -> f64 {{\n    {body}\n}}",
+                helpers("\n\n"),
                 legend("//"),
                 parameters(|name| format!("{name}: f64"))
             ),
             Language::C => {
                 let parameters =
                     if uses.is_empty() { "void".to_owned() } else { parameters(|name| format!("double {name}")) };
-                format!("#include <math.h>\n\n{}double predict({parameters}) {{\n    return {body};\n}}", legend("//"))
+                format!(
+                    "#include <math.h>\n\n{}{}double predict({parameters}) {{\n    return {body};\n}}",
+                    helpers("\n\n"),
+                    legend("//")
+                )
             }
         }
     }
