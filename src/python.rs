@@ -149,6 +149,10 @@ impl Model {
         Ok(self.0.guesses(&names)?)
     }
 
+    fn uses(&self) -> Vec<usize> {
+        self.0.equation().uses()
+    }
+
     fn with_size(&self, size: usize) -> PyResult<Self> {
         let mut model = self.0.clone();
         model.choose_size(size)?;

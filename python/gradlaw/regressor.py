@@ -14,10 +14,12 @@ import pandas as pd
 import sympy
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils import check_array, check_random_state
+from sklearn.metrics import r2_score
+from sklearn.utils import check_array, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gradlaw._native import Model, default_options
+from gradlaw.masks import column_of, masked_rows, unmask
 from gradlaw.searches import Floats, Search, allowed_threads, run_all
 
 T = TypeVar("T")
@@ -128,13 +130,17 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         except ValueError as error:
             option, _, problem = str(error).partition(" ")
             raise ValueError(f"{_RENAMED.get(option, option)} {problem}") from None
-        self._is_flat = np.asarray(y).ndim == 1
+        self._is_flat = np.asarray(unmask(y)[0]).ndim == 1
         if signal:
             raise signal
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Evaluates the chosen equation; NaN or infinite where it has no value."""
+        """Evaluates the chosen equation; NaN or infinite where it has no value.
+
+        For a masked array, the result is masked where a cell that the equation uses is.
+        """
+        X, mask = unmask(X)
         # Validation takes longer than a small prediction, so arrays that need none skip it.
         is_plain = type(X) is np.ndarray and X.dtype == np.float64 and not hasattr(self, "feature_names_in_")
         if not (is_plain and hasattr(self, "models_") and np.shape(X)[1:] == (self.n_features_in_,)):
@@ -143,7 +149,31 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         x = np.asarray(X)
         threads = allowed_threads(self.threads) if len(x) > _ROWS_FOR_ONE_THREAD else 1
         columns = [model.predict(x, threads) for model in self.models_]
-        return columns[0] if self._is_flat else np.column_stack(columns)
+        predicted = columns[0] if self._is_flat else np.column_stack(columns)
+        if mask is None:
+            return predicted
+        unknown = np.column_stack([mask[:, model.uses()].any(axis=1) for model in self.models_]).reshape(
+            predicted.shape
+        )
+        return np.ma.masked_array(np.where(unknown, np.nan, predicted), unknown, fill_value=np.nan)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², averaged over the targets. Each leaves out the rows where it, its prediction or the weight is masked."""
+        (predicted, unknown), (y, y_mask), (weights, weight_mask) = map(unmask, (self.predict(X), y, sample_weight))
+        if unknown is None and y_mask is None and weight_mask is None:
+            return float(r2_score(y, predicted, sample_weight=weights))
+        check_consistent_length(predicted, y, weights)
+        rows, scores = len(predicted), []
+        targets, predictions = np.reshape(y, (rows, -1)).T, predicted.reshape(rows, -1).T
+        if len(targets) != len(predictions):
+            raise ValueError(f"y has {len(targets)} targets, but the estimator was fitted to {len(predictions)}")
+        for index, (target, prediction) in enumerate(zip(targets, predictions, strict=True)):
+            kept = ~masked_rows(rows, column_of(unknown, index), column_of(y_mask, index), weight_mask)
+            if not kept.any():
+                raise ValueError("no rows are left to score: each has a masked cell")
+            own_weights = None if weights is None else np.asarray(weights)[kept]
+            scores.append(r2_score(target[kept], prediction[kept], sample_weight=own_weights))
+        return float(np.mean(scores))
 
     @property
     def equation_(self) -> str | list[str]:
@@ -226,19 +256,24 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         return next(iter(values)) if self._is_flat else list(values)
 
     def _searches(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, *, reset: bool) -> list[Search]:
-        """One for each target. The library checks that all values are finite."""
+        """One for each target, without the rows that have a masked cell. The library checks that all else is finite."""
+        (X, x_mask), (y, y_mask), (sample_weight, weight_mask) = map(unmask, (X, y, sample_weight))
         checks = {"dtype": np.float64, "ensure_all_finite": False, "multi_output": True, "y_numeric": True}
         x, values = validate_data(self, X, y, reset=reset, **checks)
         values = np.asarray(values, dtype=np.float64).reshape(len(x), -1)
         weights = None if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=np.float64)
-        if weights is not None and weights.ndim != 1:
+        if weights is not None and weights.shape != (len(x),):
             raise ValueError("sample_weight must have one number for each row")
         names = list(getattr(self, "feature_names_in_", _positional_names(x.shape[1])))
         targets = _target_names(y, values.shape[1])
         options = self._options()
-        return [
+        searches = [
             Search(names, x, target, column, weights, options | {"unit": _pairs(self.unit, set(targets) - {target})})
             for target, column in zip(targets, values.T, strict=True)
+        ]
+        return [
+            search.without(masked_rows(len(x), x_mask, column_of(y_mask, index), weight_mask))
+            for index, search in enumerate(searches)
         ]
 
     def _options(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
 
 from gradlaw._native import Data, Model
+from gradlaw.masks import FILLER, Mask
 
 Floats = NDArray[np.float64]
 # After an interruption, the targets that are left get this long each.
@@ -32,6 +33,18 @@ class Search:
 
     def data(self) -> Data:
         return Data(self.names, self.x, self.target, self.y, self.weights)
+
+    def without(self, masked: Mask) -> "Search":
+        """With these rows left out."""
+        if not masked.any():
+            return self
+        if masked.all():
+            raise ValueError(f"no rows are left for {self.target}: each has a masked cell")
+        # The other rows are checked where they stand, so that a message has the user's number for a bad one.
+        x, y = np.where(masked[:, None], FILLER, self.x), np.where(masked, FILLER, self.y)
+        Data(self.names, x, self.target, y, None if self.weights is None else np.where(masked, FILLER, self.weights))
+        weights = None if self.weights is None else self.weights[~masked]
+        return replace(self, x=self.x[~masked], y=self.y[~masked], weights=weights)
 
     def with_options(self, **changes: object) -> "Search":
         return replace(self, options=self.options | changes)

@@ -28,6 +28,18 @@ def test_python_and_sympy_compute_the_prediction(names):
     np.testing.assert_allclose(function(*np.array(columns, dtype=float)), fitted.predict(X))
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("form", ["sign(log(x0)) + x1", "sqrt(x0)**sqrt(x1)", "exp(-log(x0)**0.5) + 1**sqrt(x1)"])
+def test_python_has_no_value_where_the_prediction_has_none(form):
+    fitted, exported = GradlawRegressor(form=form).fit([[2.0, 3.0]], [1.0]), {}
+    exec(fitted.export("python"), exported)
+    X = np.ma.masked_equal([[a, b] for a in [-1.0, 0, 1, 2, 9] for b in [-1.0, 0, 1, 2, 9]], 9)
+    predicted = fitted.predict(X).filled(np.nan)
+    assert np.isnan(predicted[:5]).all()
+    np.testing.assert_allclose(exported["predict"](*X.T), predicted)
+    np.testing.assert_allclose([exported["predict"](*row) for row in X.filled(np.nan).tolist()], predicted)
+
+
 def test_latex_computes_the_prediction():
     fitted, X = fitted_form(("a", "b"))
     # sympy's parser knows neither sized bars nor a thin space for multiplication.
