@@ -128,11 +128,11 @@ mod tests {
 
     const MINUTE: Duration = Duration::from_secs(60);
 
-    /// `2.7183*x + 5.4321`, with noise.
+    /// `2.6473*x + 5.4321`, with noise.
     fn line(rows: usize) -> Dataset {
         let mut chance = Chance::new(0, 0);
         let x = (0..rows).map(|_| chance.between(0.0, 10.0)).collect_vec();
-        let y = x.iter().map(|x| 2.7183 * x + 5.4321 + chance.between(-0.1, 0.1)).collect();
+        let y = x.iter().map(|x| 2.6473 * x + 5.4321 + chance.between(-0.1, 0.1)).collect();
         Dataset::new([("x", x)], ("y", y)).unwrap()
     }
 
@@ -169,11 +169,11 @@ mod tests {
     fn a_fit_that_is_overdue_leaves_a_large_table_alone_and_still_rounds() {
         let data = line(200_000);
         for (model, refitted_rows) in
-            overdue_fits(&data, Options { guess: vec!["2.71828182*x + 5.43210987".to_owned()], ..Options::default() })
+            overdue_fits(&data, Options { guess: vec!["2.64728182*x + 5.43210987".to_owned()], ..Options::default() })
         {
             let equation = model.equation();
             assert!(refitted_rows < data.rows() / 2, "{refitted_rows}");
-            assert!(equation.r2() > 0.9999 && equation.to_string().len() <= "2.7183*x + 5.4321".len(), "{model}");
+            assert!(equation.r2() > 0.9999 && equation.to_string().len() <= "2.6473*x + 5.4321".len(), "{model}");
         }
     }
 }
