@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use crate::expr::ParseError;
 
+const ENCODING_REMEDY: &str = "give the table's encoding, such as --encoding windows-1252, or save it as UTF-8";
+const FORMULA_REMEDY: &str = "open the workbook in a spreadsheet program, recalculate it and save it";
+
 /// Why gradlaw could not do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -16,10 +19,22 @@ pub enum Error {
     Write { path: PathBuf, reason: io::Error },
     #[error(transparent)]
     Stream(io::Error),
-    #[error("this is not a table of text or an .xlsx workbook; save it as CSV or .xlsx")]
+    #[error(
+        "this is not a table of text or an .xlsx workbook; save it as CSV or .xlsx, or give --encoding if it is UTF-16"
+    )]
     NotATable,
-    #[error("line {line} is not UTF-8 text; save the table as UTF-8 (in Excel: \"CSV UTF-8\") or as .xlsx")]
-    NotUtf8 { line: usize },
+    #[error("the name `{name}` on line {line} is not UTF-8 text; {ENCODING_REMEDY}")]
+    NotUtf8 { line: usize, name: String },
+    #[error("{0}. `\u{fffd}` stands for bytes that are not UTF-8 text; {ENCODING_REMEDY}")]
+    Garbled(Box<Error>),
+    #[error("line {line} is not {encoding} text; give the table's own encoding with --encoding")]
+    WrongEncoding { line: usize, encoding: &'static str },
+    #[error("a quote that opens a cell on line {line} has no closing quote; close it, or remove it")]
+    UnclosedQuote { line: usize },
+    #[error("column `{column}`, row {row}: the formula has no saved value; {FORMULA_REMEDY}")]
+    UnsavedFormula { column: String, row: usize },
+    #[error("the workbook's formulas have no saved values; {FORMULA_REMEDY}")]
+    UnsavedSheet,
     #[error("line {line} could be names or data; say which with --header true or false")]
     AmbiguousHeader { line: usize },
     #[error("cannot read the workbook: {0}")]

@@ -52,7 +52,7 @@ mod units;
 pub mod workloads;
 
 pub use algebra::{simplify_naively, simplify_text as simplify};
-pub use data::{Dataset, DateOrder, DecimalMark, Reading, Selection, Table, TimeAxis, TimeUnit};
+pub use data::{Dataset, DateOrder, DecimalMark, Encoding, Reading, Selection, Table, TimeAxis, TimeUnit};
 pub use error::Error;
 pub use expr::ParseError;
 pub use fit::{fit, fit_monitored, merge};

@@ -2,9 +2,12 @@
 
 /// What people and programs write for a value that is not there.
 const MISSING: &[&str] = &[
-    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "-", "--", "–", "—", "?",
-    ".",
+    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "missing", "-", "--", "–",
+    "—", "?", ".",
 ];
+/// How spreadsheets save true and false, in the languages that have words of their own.
+const TRUE: [&str; 7] = ["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"];
+const FALSE: [&str; 5] = ["false", "falsch", "faux", "falso", "onwaar"];
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 /// These part thousands whatever the decimal mark is.
 const THIN_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -25,6 +28,11 @@ pub enum DecimalMark {
     Comma,
 }
 
+pub(crate) fn truth(text: &str) -> Option<bool> {
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if is_among(&TRUE) { Some(true) } else { is_among(&FALSE).then_some(false) }
+}
+
 impl DecimalMark {
     pub(crate) fn read(self, text: &str) -> Cell {
         let text = text.trim();
@@ -32,7 +40,7 @@ impl DecimalMark {
         match plain.or_else(|| self.read_formatted(text)) {
             Some(value) if value.is_finite() => Cell::Number(value),
             _ if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text)) => Cell::Missing,
-            _ => Cell::Text,
+            _ => truth(text).map_or(Cell::Text, |truth| Cell::Number(f64::from(truth))),
         }
     }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::cell::Cell;
 use super::time::{Stamp, TimeAxis, Times};
+use super::workbook::UNSAVED_FORMULA;
 use crate::Error;
 
 /// Labels such as `1:10` pass for times by chance, so a column of times has at least this many for each other cell.
@@ -77,6 +78,7 @@ impl Column {
 
     /// Its dates or times, if it has nothing else.
     pub fn times(&self) -> Result<Times, Error> {
+        self.check_formulas()?;
         let column = self.name.clone();
         match (self.first_label.clone(), self.values.iter().find(|value| !value.is_nan())) {
             (Some((row, text)), _) => Err(Error::BadTime { column, row, text }),
@@ -98,6 +100,7 @@ impl Column {
     pub fn reason_to_leave_out(&self, index: usize, target: &Self) -> Option<&'static str> {
         let counts_rows = || self.values.iter().tuple_windows().all(|(a, b)| a.fract() == 0.0 && a < b);
         match self.numbers + self.stamps.len() {
+            _ if self.check_formulas().is_err() => None,
             _ if self.is_text() && !self.holds_times() => Some("holds text"),
             0 => Some("is empty"),
             numbers if 2 * numbers < target.numbers => Some("is mostly empty; --columns can name it"),
@@ -105,7 +108,17 @@ impl Column {
         }
     }
 
+    pub fn check_formulas(&self) -> Result<(), Error> {
+        match &self.first_label {
+            Some((row, text)) if text == UNSAVED_FORMULA => {
+                Err(Error::UnsavedFormula { column: self.name.clone(), row: *row })
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn check(&self) -> Result<(), Error> {
+        self.check_formulas()?;
         match self.first_text.clone() {
             Some((_, text)) if self.is_text() => Err(Error::TextColumn { column: self.name.clone(), text }),
             Some((row, text)) => Err(Error::BadCell { column: self.name.clone(), row, text }),

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use itertools::Itertools;
 
 use super::cell::{Cell, DecimalMark};
-use super::limits;
 use super::time::Stamp;
+use super::{limits, quotes};
 use crate::Error;
 
 /// The rows from which a table's shape is judged.
@@ -30,15 +30,22 @@ impl Dialect {
     pub const WORKBOOK: Self = Self { separator: b'\t', decimal: DecimalMark::Point };
 
     pub fn of(text: &str, decimal: Option<DecimalMark>) -> Result<Self, Error> {
-        let head = &text[..text.floor_char_boundary(2 * limits::LINE_BYTES)];
         let dialects = SEPARATORS.into_iter().rev().map(|separator| Self { separator, decimal: DecimalMark::Point });
-        let (judged, failures): (Vec<_>, Vec<Error>) =
-            dialects.map(|dialect| Ok((dialect.plausibility(head)?, dialect))).partition_result();
-        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.into_iter().last())
-        {
-            (Some(((true, ..), best)), _) | (Some((_, best)), None) => best,
-            (_, failure) => return Err(failure.unwrap_or(Error::NotATable)),
+        let judge = |dialect: Self| match dialect.plausibility(text) {
+            Ok(plausibility) => Ok((plausibility, dialect)),
+            Err(error) => Err((dialect.separator, error)),
         };
+        let (judged, mut failures): (Vec<_>, Vec<_>) = dialects.map(judge).partition_result();
+        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.pop()) {
+            // Where the true separator meets a broken quote, the spaces in its cells may still look like columns.
+            (Some(((_, false, _), Self { separator: b' ', .. })), Some((_, error @ Error::UnclosedQuote { .. }))) => {
+                return Err(error);
+            }
+            (Some(((true, ..), best)), _) | (Some((_, best)), None | Some((b' ', Error::UnclosedQuote { .. }))) => best,
+            (_, failure) => return Err(failure.map_or(Error::NotATable, |(_, error)| error)),
+        };
+        let best =
+            if best.separator == b' ' && is_column_of_dates(text) { Self { separator: b'\t', ..best } } else { best };
         let decimal = decimal.map_or_else(|| best.decimal_mark(text), Ok)?;
         Ok(Self { decimal, ..best })
     }
@@ -46,7 +53,7 @@ impl Dialect {
     /// Whether the usual row has several cells and a number, whether some row of names is as wide,
     /// and the percentage of cells that are not text.
     fn plausibility(self, text: &str) -> Result<(bool, bool, usize), Error> {
-        let rows = self.head(text)?.into_iter().map(|(_, cells)| cells).collect_vec();
+        let rows = self.head_within(text, 2 * limits::LINE_BYTES)?.into_iter().map(|(_, cells)| cells).collect_vec();
         let is_text = |cell: &&String| {
             [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text)
                 && (self.separator == b' ' || Stamp::read(cell).is_none())
@@ -94,12 +101,25 @@ impl Dialect {
 
     /// The first rows, each with its line and its trimmed cells.
     pub fn head(self, text: &str) -> Result<Vec<(usize, Vec<String>)>, Error> {
-        let mut rows = Vec::new();
+        self.head_within(text, usize::MAX)
+    }
+
+    /// The same, but it stops once the rows have more than so many `bytes`.
+    fn head_within(self, text: &str, bytes: usize) -> Result<Vec<(usize, Vec<String>)>, Error> {
+        let (mut rows, mut read) = (Vec::new(), 0);
         self.for_each_record(text, |Record { line, cells }| {
-            rows.push((line, cells.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect()));
-            Ok(if rows.len() == HEAD_ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            read += cells.as_slice().len();
+            rows.push((line, cells.iter().map(|cell| self.unquoted(cell).to_owned()).collect()));
+            Ok(if rows.len() == HEAD_ROWS || read > bytes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok(rows)
+    }
+
+    /// The `csv` crate leaves the quotes around a cell that follows padding.
+    fn unquoted(self, cell: &str) -> &str {
+        let is_padded = self.separator == b' ' || cell.starts_with(char::is_whitespace);
+        let inner = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        inner.filter(|_| is_padded).unwrap_or(cell.trim())
     }
 
     pub fn for_each_record(
@@ -120,6 +140,12 @@ impl Dialect {
             let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
             line += line_ends(&text[counted..start]);
             counted = start;
+            let end = reader.position().byte() as usize;
+            if (end == text.len() || cells.as_slice().bytes().any(|byte| matches!(byte, b'\r' | b'\n')))
+                && let Some(lines) = quotes::unclosed(&text[start..end.max(start)], &cells, self.separator)
+            {
+                return Err(Error::UnclosedQuote { line: line + lines });
+            }
             if self.separator == b' ' {
                 cells = cells.iter().flat_map(|cell| cell.split('\t')).filter(|cell| !cell.is_empty()).collect();
             }
@@ -133,6 +159,12 @@ impl Dialect {
         }
         Ok(())
     }
+}
+
+/// Whether the lines are whole dates, such as `9 Mar 2024`, whose spaces part no columns.
+fn is_column_of_dates(text: &str) -> bool {
+    let lines = text.lines().filter(|line| !line.trim().is_empty()).take(HEAD_ROWS).collect_vec();
+    2 * lines.iter().filter(|line| Stamp::read(line).is_some()).count() >= lines.len()
 }
 
 pub fn line_ends(text: &str) -> usize {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::cell::{Cell, DecimalMark};
+use super::cell::{Cell, DecimalMark, truth};
 use super::time::Stamp;
 use crate::Error;
 
@@ -68,7 +68,8 @@ impl Header {
         let after = header.map_or(sure, |row| row + 1);
         let first = (after..sure).find(|&row| has_numbers(row) && !is_comment(row)).unwrap_or(sure.max(after));
 
-        let names = header.map(|row| names_in(&rows[row].1, is_comment(row), width, numeric.first() != Some(&0)));
+        let has_labels = numeric.first() != Some(&0) || Stamp::read(&rows[sure].1[0]).is_some();
+        let names = header.map(|row| names_in(&rows[row].1, is_comment(row), width, has_labels));
         Ok(Self {
             width: names.as_ref().map_or(width, Vec::len),
             names,
@@ -79,7 +80,7 @@ impl Header {
     }
 }
 
-/// What each cell is. A date counts as a number in a column of dates, but elsewhere it may be a name or a title.
+/// What each cell is. A date or a `true` counts as a number in a column of its like, but elsewhere it may be a name.
 fn kinds_of(rows: &[(usize, Vec<String>)], decimal: DecimalMark) -> Vec<Vec<Cell>> {
     let mut kinds =
         rows.iter().map(|(_, cells)| cells.iter().map(|cell| decimal.read(cell)).collect_vec()).collect_vec();
@@ -87,6 +88,10 @@ fn kinds_of(rows: &[(usize, Vec<String>)], decimal: DecimalMark) -> Vec<Vec<Cell
         let is_time = |&row: &usize| rows[row].1.get(column).is_some_and(|cell| Stamp::read(cell).is_some());
         let is_filled = |&row: &usize| kinds[row].get(column).is_some_and(|cell| *cell != Cell::Missing);
         let later = (rows.len() / 2..rows.len()).filter(is_filled).collect_vec();
+        let is_truth = |&row: &usize| rows[row].1.get(column).is_some_and(|cell| truth(cell).is_some());
+        if !later.iter().any(is_truth) {
+            (0..rows.len()).filter(is_truth).for_each(|row| kinds[row][column] = Cell::Text);
+        }
         let is_number = |&row: &usize| matches!(kinds[row][column], Cell::Number(_));
         if later.iter().copied().filter(is_time).count() > later.iter().copied().filter(is_number).count() {
             (0..rows.len()).filter(is_time).for_each(|row| kinds[row][column] = Cell::Number(0.0));

@@ -48,6 +48,7 @@ impl Selection {
             |&index: &usize| !unwanted.contains(&index) && Some(index) != weights && !columns[index].is_blank();
         let mut inputs = (0..columns.len()).filter(is_free).collect_vec();
         let target = find(&self.target)?.or(inputs.last().copied()).ok_or(Error::NoInputs)?;
+        columns[target].check_formulas()?;
         timing::read_target(&mut columns[target], self.target.is_some(), notes)?;
         if self.target.is_none() && columns[target].is_text() {
             return Err(Error::TextTarget(names[target].clone()));

@@ -1,5 +1,6 @@
 //! A table as it was read.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::ops::ControlFlow;
@@ -10,7 +11,9 @@ use itertools::Itertools;
 use super::cell::{Cell, DecimalMark};
 use super::column::Column;
 use super::dialect::{Dialect, Record};
+use super::encoding::{Encoding, STRAY, Strays};
 use super::header::Header;
+use super::source::Source;
 use super::time::Stamp;
 use super::{Dataset, DateOrder, Selection, TimeAxis, limits, names, plain, source};
 use crate::Error;
@@ -32,13 +35,20 @@ pub struct Reading {
     /// The order of day, month and year, for dates such as 03/09/24 that leave it open.
     #[arg(long, value_enum, value_name = "ORDER", ignore_case = true)]
     pub date_order: Option<DateOrder>,
+
+    /// The encoding of a table that is not UTF-8, such as windows-1252 or shift_jis.
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
 }
 
 /// A CSV, TSV, space-separated or `.xlsx` table, with its text and missing cells.
 #[derive(Debug)]
 pub struct Table {
     text: String,
+    strays: Strays,
     dialect: Dialect,
+    /// Zero if there is no header.
+    header_line: usize,
     /// The lines of the first and the last row of data.
     lines: (usize, usize),
     columns: Vec<Column>,
@@ -68,7 +78,7 @@ impl Table {
     }
 
     fn read_sized(reader: impl Read, expected_length: usize, reading: Reading) -> Result<Self, Error> {
-        let (text, known) = source::read(reader, expected_length, reading.decimal)?;
+        let Source { text, strays, dialect: known } = source::read(reader, expected_length, reading)?;
         let dialect = known.map_or_else(|| Dialect::of(&text, reading.decimal), Ok)?;
         let header = Header::find(&dialect.head(&text)?, dialect.decimal, reading.header)?;
         let column = |index: usize| match header.names.as_ref().map(|names| names[index].clone()) {
@@ -77,6 +87,8 @@ impl Table {
         };
         let mut table = Self {
             text,
+            strays,
+            header_line: header.line,
             dialect,
             lines: (header.first_line, usize::MAX),
             columns: Vec::new(),
@@ -97,6 +109,11 @@ impl Table {
             let names =
                 if header.line > 0 { format!("the names are on line {}; ", header.line) } else { String::new() };
             table.notes.push(format!("{names}skipped {} above the data", count(header.skipped.len(), "line")));
+        }
+        if let Some(line) = table.strays.first_line() {
+            table.notes.push(format!(
+                "some bytes, first on line {line}, are not UTF-8 text; --encoding can say what they are"
+            ));
         }
         Ok(table)
     }
@@ -172,14 +189,24 @@ impl Table {
 
     /// A column's numbers, with NaN for missing cells.
     pub fn numbers(&self, name: &str) -> Result<&[f64], Error> {
-        let column = &self.columns[names::position(&self.names(), name)?];
-        column.check()?;
+        let column = self.column(name)?;
+        column.check().map_err(|error| self.strays.explain(error))?;
         Ok(&column.values)
+    }
+
+    fn column(&self, name: &str) -> Result<&Column, Error> {
+        Ok(&self.columns[names::position(&self.names(), name).map_err(|error| self.strays.explain(error))?])
+    }
+
+    /// A function that gives each cell in turn, of the row on `line` or else of the header, with the bytes that
+    /// could not be decoded back in their places.
+    pub(crate) fn restorer(&self, line: Option<usize>) -> impl FnMut(Cow<'_, str>) -> Cow<'_, [u8]> {
+        self.strays.restorer(line.unwrap_or(self.header_line))
     }
 
     /// A column's dates or times as numbers on `axis`, with NaN for missing cells.
     pub(crate) fn times_on(&self, name: &str, axis: &TimeAxis) -> Result<Vec<f64>, Error> {
-        let times = |name| self.columns[names::position(&self.names(), name)?].times();
+        let times = |name| self.column(name)?.times().map_err(|error| self.strays.explain(error));
         let own = times(name)?;
         match axis.clock_column().filter(|_| !own.has_clocks()) {
             Some(clocks) => own.at(&times(clocks)?).on(axis, self.date_order),
@@ -193,9 +220,15 @@ impl Table {
 
     /// The complete rows of the selected columns, and notes on all that was left out.
     pub fn into_dataset(self, selection: &Selection) -> Result<(Dataset, Vec<String>), Error> {
-        let Self { text, columns, date_order, mut notes, .. } = self;
+        let Self { text, strays, header_line, columns, date_order, mut notes, .. } = self;
         drop(text);
-        Ok((selection.apply(columns, date_order, &mut notes)?, notes))
+        let data = selection.apply(columns, date_order, &mut notes).map_err(|error| strays.explain(error))?;
+        let clocks = data.time_axes().iter().flatten().filter_map(TimeAxis::clock_column);
+        let in_use = data.names().iter().map(String::as_str).chain(clocks).chain([data.target_name()]);
+        if let Some(name) = in_use.filter(|_| strays.first_line().is_some()).find(|name| name.contains(STRAY)) {
+            return Err(Error::NotUtf8 { line: header_line, name: name.to_owned() });
+        }
+        Ok((data, notes))
     }
 }
 

@@ -85,7 +85,6 @@ fn names_the_cause_of_what_it_cannot_read() {
     assert!(message("x,x,y\n1,2,3\n").contains("two columns are called `x`"));
     assert!(message("x,y\n1,2\n3,4\n5,6\n7,8,9\n").contains("line 5 has 3 cells"));
     assert!(message("x,s,x\n1,2,3\n").contains("two columns are called `x`"));
-    assert!(load(b"x,y\n\xb0C,m\n1,2\n").unwrap_err().to_string().contains("line 2 is not UTF-8"));
     assert!(message("x,y\n").contains("no rows"));
     assert!(message("x,y\n1,\0").contains("not a table"));
     assert!(message(&format!("x,y\n1,2\n3,\"{}", "4\n".repeat(40_000))).contains("closing quote"));
@@ -125,18 +124,66 @@ fn the_columns_that_are_left_out_stay_beside_their_rows() {
     assert_eq!(left_out, ["batch true [1.0, 0.0, 1.0, NaN]", "z false [5.0, 7.0, NaN, 6.0]"]);
 }
 
+#[test]
+fn a_stray_byte_stops_only_a_name_in_use() {
+    assert_eq!(load(b"# 5 cm\xb2\nx,y,\n\xb0C,m,\n1,2,\n").unwrap().0.rows(), 1);
+    let legacy = b"T/\xb0C,x,y\n1,2,3\n";
+    let select = |reading, selection| Table::read(&legacy[..], reading).unwrap().into_dataset(&selection);
+    let only = |name: &str| Selection { columns: vec![name.into()], ..Selection::default() };
+    assert!(select(Reading::default(), only("x")).is_ok());
+    for selection in [Selection::default(), only("T/°C")] {
+        assert!(select(Reading::default(), selection).unwrap_err().to_string().contains("--encoding"));
+    }
+    let western = Reading { encoding: "latin1".parse().ok(), ..Reading::default() };
+    assert_eq!(select(western, Selection::default()).unwrap().0.names(), ["T/°C", "x"]);
+    assert!(load(b"x,y\n1,2\n\x963,4\n5,6\n").unwrap_err().to_string().contains("--encoding"));
+}
+
+#[test]
+fn an_unclosed_quote_is_an_error_on_its_line() {
+    for rows in [
+        "2,3,\"big\n4,5,ok\n6,7,ok\n",
+        "2,3,\"big\n4,5,\"small\n6,7,ok\n",
+        "2,3,\"big\n4,5,ok\n6,7,\"a, b\"\n",
+        "2,3,\"\n4,5,\"\n6,7,ok\n",
+        "2,3,\"big",
+    ] {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = format!("x,y,note\n0,1,ok\n{rows}").replace('\n', end);
+            assert!(message(&text).contains("on line 3 has no closing quote"), "{text:?}");
+        }
+    }
+    assert!(message("x,\"y\n1,2\n").contains("on line 1 has no closing quote"));
+    assert_eq!(load("note,x,y\n\"two\nlines, \"\"a\"\", 5\",1,2\nsay \"no,3,4\n").unwrap().0.rows(), 2);
+}
+
+#[test]
+fn a_quote_inside_a_name_is_kept() {
+    let (data, _) = load("size (\"),5\" pipe,bore 2\",\"wall 1\"\"\", \"gap\",y\n1,2,3,4,5,6\n").unwrap();
+    assert_eq!(data.names(), ["size (\")", "5\" pipe", "bore 2\"", "wall 1\"", "gap"]);
+}
+
+#[test]
+fn true_and_false_are_one_and_zero() {
+    for text in
+        ["on,y\nTRUE,1\nFALSE,2\n", "on,y\nTrue,1\nfalse,2\n", "on;y\nWAHR;1\nFALSCH;2\n", "true,false\n1,1\n0,2\n"]
+    {
+        assert_eq!(load(text).unwrap().0.columns(), [[1.0, 0.0]], "{text}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(500))]
 
     #[test]
-    fn any_text_gives_a_table_or_an_error(text in "([0-9]{1,4}|[,;\t .\"#%e-]|\r|\n|\n|x|NA|é){0,40}") {
+    fn any_text_gives_a_table_or_an_error(text in "([0-9]{1,4}|[,;\t .\"#%e-]|\r|\n|\n|x|NA|é|:00|/|TRUE){0,40}") {
         if let Ok((data, _)) = load(&text) {
             prop_assert!(data.rows() > 0 && data.columns().iter().flatten().all(|value| value.is_finite()));
         }
     }
 
     #[test]
-    fn the_quick_reader_agrees_with_the_general_one(cells in proptest::collection::vec("[0-9]{1,3}|-?[0-9][.][0-9]e-?[0-9]| 7 |||NA|x|5%|é", 3..30)) {
+    fn the_quick_reader_agrees_with_the_general_one(cells in proptest::collection::vec("[0-9]{1,3}|-?[0-9][.][0-9]e-?[0-9]| 7 |||NA|x|5%|é|1:30|2024-03-09|TRUE", 3..30)) {
         let rows: String = cells.chunks(3).map(|row| row.join(",") + "\r\n").collect();
         // A quote anywhere in the data calls for the general reader.
         let [quick, general] = ["1", "\"1\""].map(|one| format!("{:?}", load(format!("a,b,c\r\n1,2,3\r\n{rows}{one},2,3"))));

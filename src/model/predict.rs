@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Model;
 use crate::Error;
-use crate::data::{Cell, Dataset, DecimalMark, Table};
+use crate::data::{Cell, Dataset, DecimalMark, Table, truth};
 
 /// The rows of a table whose predictions deserve doubt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,12 +67,17 @@ impl Model {
         }
         names.push(name);
         let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output);
-        writer.write_record(names.iter().map(|name| as_text(name).into_owned()))?;
+        let mut restore = table.restorer(None);
+        writer.write_record(names.iter().map(|name| restore(as_text(name))))?;
         let (mut predictions, mut digits) = (predictions.into_iter(), ryu::Buffer::new());
         table.for_each_row(|record| {
+            let mut restore = table.restorer(Some(record.line));
             for (column, cell) in record.cells.iter().pad_using(width, |_| "").take(width).enumerate() {
-                writer
-                    .write_field(if table.holds_text(column) { as_text(cell) } else { plain(cell, mark) }.as_bytes())?;
+                writer.write_field(restore(if table.holds_text(column) {
+                    as_text(cell)
+                } else {
+                    plain(cell, mark)
+                }))?;
             }
             let prediction = predictions.next().filter(|prediction| prediction.is_finite());
             Ok(writer.write_record([prediction.map_or("", |prediction| digits.format_finite(prediction))])?)
@@ -89,8 +94,10 @@ fn plain(cell: &str, mark: DecimalMark) -> Cow<'_, str> {
         return cell.into();
     }
     match mark.read(cell) {
-        Cell::Number(value) => ryu::Buffer::new().format_finite(value).to_owned().into(),
-        Cell::Missing | Cell::Text => as_text(cell),
+        Cell::Number(value) if truth(cell.trim()).is_none() => {
+            ryu::Buffer::new().format_finite(value).to_owned().into()
+        }
+        _ => as_text(cell),
     }
 }
 

@@ -6,6 +6,7 @@ mod export;
 mod knowledge;
 mod recovery;
 mod saved;
+mod tables;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

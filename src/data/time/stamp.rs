@@ -32,7 +32,12 @@ impl Stamp {
         }
         let Some(colon) = text.find(':') else { return Some(Self { day: Some(Day::read(text)?), clock: None }) };
         let before = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
-        let clock = Clock::read(&text[before.len()..])?;
+        let rest = &text[before.len()..];
+        // C's `ctime` and the `date` command put the year last.
+        if let Some((clock, year)) = rest.rsplit_once(' ').filter(|(_, year)| digits(year, 4..=4).is_some()) {
+            return Self::read(&format!("{before}{year} {clock}"));
+        }
+        let clock = Clock::read(rest)?;
         if before.is_empty() {
             return Some(Self { day: None, clock: Some(clock) });
         }

@@ -134,6 +134,18 @@ fn names_the_cell_that_is_no_date() {
 }
 
 #[test]
+fn the_spaces_in_a_date_part_columns_only_in_a_table_of_spaces() {
+    let read = |text: &str| Table::read(text.as_bytes(), Reading::default()).unwrap();
+    for text in ["t\n9 Mar 2024\n", "t\n2024-03-09 10:00\n2024-03-09 11:00\n"] {
+        assert_eq!(read(text).names(), ["t"]);
+    }
+    for names in ["date time y", "time y"] {
+        let table = read(&format!("{names}\n2024-03-09 23:00 1.5\n2024-03-10 01:00 2.5\n"));
+        assert_eq!(table.into_dataset(&Selection::default()).unwrap().0.columns(), [[0.0, 2.0]]);
+    }
+}
+
+#[test]
 fn ratios_are_not_times() {
     assert_eq!(load("dilution;x", "1:5;1|1:10;2|1:20;3|1:40;4|1:80;5", None).unwrap().names(), ["x"]);
 }
@@ -149,6 +161,7 @@ proptest! {
             ("%Y/%-m/%-d %T", None),
             ("%d.%m.%y %T", Some(DateOrder::Dmy)),
             ("%-m/%-d/%Y %-I:%M:%S %p", Some(DateOrder::Mdy)),
+            ("%a %b %e %T %Y", None),
             ("%a, %d %b %Y %T", None),
             ("%B %-d, %Y at %I:%M:%S%P", None),
         ]),
