@@ -81,7 +81,7 @@ pub enum Error {
     NoInputs,
     #[error("column `{column}` holds text, such as `{text}`, where numbers are needed")]
     TextColumn { column: String, text: String },
-    #[error("the last column is taken as the target, but `{0}` holds text; name the target with --target")]
+    #[error("the last column is taken as the target, but `{0}` holds text or dates; name the target with --target")]
     TextTarget(String),
     #[error(
         "row {row} of the data has the weight or sigma {value}; a weight must not be negative, and a sigma must be positive"

@@ -61,6 +61,10 @@ fn execute(command: Command) -> anyhow::Result<u8> {
             let doubts = [
                 (coverage.outside, "outside the range that was fitted"),
                 (coverage.incomplete, "with a missing cell, and so no prediction"),
+                (
+                    coverage.in_fitted_date_order,
+                    "with day and month taken in the fitted table's order (see --date-order)",
+                ),
                 (coverage.undefined, "on which the equation has no value"),
             ];
             doubts

@@ -46,6 +46,9 @@ impl DecimalMark {
 
     /// Reads `(1,200.50)`, `−3,5`, `€ 12`, `15%` and `1.0D+03`.
     fn read_formatted(self, text: &str) -> Option<f64> {
+        if text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
         let is_padding = |c: char| c.is_whitespace() || CURRENCIES.contains(&c);
         let text = text.trim_start_matches('\'').trim_matches(is_padding);
         let bracketed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));

@@ -27,22 +27,23 @@ pub struct Record<'a> {
 }
 
 impl Dialect {
-    pub const WORKBOOK: Self = Self { separator: b'\t', decimal: DecimalMark::Point };
-
     pub fn of(text: &str, decimal: Option<DecimalMark>) -> Result<Self, Error> {
         let dialects = SEPARATORS.into_iter().rev().map(|separator| Self { separator, decimal: DecimalMark::Point });
-        let judge = |dialect: Self| match dialect.plausibility(text) {
-            Ok(plausibility) => Ok((plausibility, dialect)),
-            Err(error) => Err((dialect.separator, error)),
-        };
-        let (judged, mut failures): (Vec<_>, Vec<_>) = dialects.map(judge).partition_result();
-        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.pop()) {
-            // Where the true separator meets a broken quote, the spaces in its cells may still look like columns.
-            (Some(((_, false, _), Self { separator: b' ', .. })), Some((_, error @ Error::UnclosedQuote { .. }))) => {
-                return Err(error);
+        // A broken quote is an error only under the separator that wins, so it must not take that one out of the race.
+        let head = &text[..text.floor_char_boundary(2 * limits::LINE_BYTES)];
+        let plausibility = |dialect: Self| match dialect.plausibility(head) {
+            Err(error @ Error::UnclosedQuote { .. }) => {
+                let unquoted = dialect.plausibility(&head.replace('"', ""))?;
+                if unquoted.0 || dialect.separator == b' ' { Ok(unquoted) } else { Err(error) }
             }
-            (Some(((true, ..), best)), _) | (Some((_, best)), None | Some((b' ', Error::UnclosedQuote { .. }))) => best,
-            (_, failure) => return Err(failure.map_or(Error::NotATable, |(_, error)| error)),
+            judged => judged,
+        };
+        let (judged, failures): (Vec<_>, Vec<Error>) =
+            dialects.map(|dialect| Ok((plausibility(dialect)?, dialect))).partition_result();
+        let best = match (judged.into_iter().max_by_key(|&(plausibility, _)| plausibility), failures.into_iter().last())
+        {
+            (Some(((true, ..), best)), _) | (Some((_, best)), None) => best,
+            (_, failure) => return Err(failure.unwrap_or(Error::NotATable)),
         };
         let best =
             if best.separator == b' ' && is_column_of_dates(text) { Self { separator: b'\t', ..best } } else { best };
@@ -53,7 +54,7 @@ impl Dialect {
     /// Whether the usual row has several cells and a number, whether some row of names is as wide,
     /// and the percentage of cells that are not text.
     fn plausibility(self, text: &str) -> Result<(bool, bool, usize), Error> {
-        let rows = self.head_within(text, 2 * limits::LINE_BYTES)?.into_iter().map(|(_, cells)| cells).collect_vec();
+        let rows = self.head(text)?.into_iter().map(|(_, cells)| cells).collect_vec();
         let is_text = |cell: &&String| {
             [DecimalMark::Point, DecimalMark::Comma].iter().all(|mark| mark.read(cell) == Cell::Text)
                 && (self.separator == b' ' || Stamp::read(cell).is_none())
@@ -101,16 +102,10 @@ impl Dialect {
 
     /// The first rows, each with its line and its trimmed cells.
     pub fn head(self, text: &str) -> Result<Vec<(usize, Vec<String>)>, Error> {
-        self.head_within(text, usize::MAX)
-    }
-
-    /// The same, but it stops once the rows have more than so many `bytes`.
-    fn head_within(self, text: &str, bytes: usize) -> Result<Vec<(usize, Vec<String>)>, Error> {
-        let (mut rows, mut read) = (Vec::new(), 0);
+        let mut rows = Vec::new();
         self.for_each_record(text, |Record { line, cells }| {
-            read += cells.as_slice().len();
             rows.push((line, cells.iter().map(|cell| self.unquoted(cell).to_owned()).collect()));
-            Ok(if rows.len() == HEAD_ROWS || read > bytes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if rows.len() == HEAD_ROWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok(rows)
     }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::cell::{Cell, DecimalMark, truth};
 use super::time::Stamp;
+use super::workbook::UNSAVED_FORMULA;
 use crate::Error;
 
 pub struct Header {
@@ -23,7 +24,7 @@ impl Header {
         let kinds = kinds_of(rows, decimal);
         let is_number = |cell: &Cell| matches!(cell, Cell::Number(_));
         let filled = |row: usize| rows[row].1.iter().filter(|cell| !cell.is_empty()).count();
-        let is_comment = |row: usize| rows[row].1[0].starts_with('#') && kinds[row][0] == Cell::Text;
+        let is_comment = |row: usize| opens_comment(&rows[row].1[0]) && kinds[row][0] == Cell::Text;
 
         // The later half of the rows with numbers shows what data looks like.
         let with_numbers = (0..rows.len()).filter(|&row| kinds[row].iter().any(is_number)).collect_vec();
@@ -78,6 +79,12 @@ impl Header {
             skipped: (0..first).filter(|&row| Some(row) != header).map(|row| rows[row].0).collect(),
         })
     }
+}
+
+/// A spreadsheet's errors, such as `#DIV/0!` and `#NAME?`, are cells of the data.
+fn opens_comment(cell: &str) -> bool {
+    let is_error = cell.ends_with(['!', '?']) && !cell.contains(|c: char| c.is_whitespace() || c.is_lowercase());
+    cell.starts_with('#') && !is_error && cell != UNSAVED_FORMULA
 }
 
 /// What each cell is. A date or a `true` counts as a number in a column of its like, but elsewhere it may be a name.

@@ -2,7 +2,6 @@
 
 use std::io::Read;
 
-use super::cell::DecimalMark;
 use super::dialect::Dialect;
 use super::encoding::Strays;
 use super::{Reading, limits, workbook};
@@ -31,9 +30,8 @@ pub fn read(reader: impl Read, expected_length: usize, reading: Reading) -> Resu
     reader.read_to_end(&mut bytes).map_err(Error::Stream)?;
     Error::limit("bytes", bytes.len(), limits::BYTES as usize)?;
     if is_workbook {
-        let dialect = Dialect { decimal: reading.decimal.unwrap_or(DecimalMark::Point), ..Dialect::WORKBOOK };
-        let text = workbook::as_text(bytes, dialect.decimal)?;
-        return Ok(Source { text, strays: Strays::default(), dialect: Some(dialect) });
+        let (text, decimal) = workbook::as_text(bytes, reading.decimal)?;
+        return Ok(Source { text, strays: Strays::default(), dialect: Some(Dialect { separator: b'\t', decimal }) });
     }
     let (text, strays) = encoding.decode(bytes)?;
     Ok(Source { text, strays, dialect: None })

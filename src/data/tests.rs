@@ -80,6 +80,7 @@ fn notes_all_that_it_leaves_out() {
 fn names_the_cause_of_what_it_cannot_read() {
     assert!(message("x,y\n1,2\n\n3o,4\n5,6\n").contains("column `x`, row 4: `3o`"));
     assert!(message("x,y\r\n1o,2\r\n3,4\r\n5,6\r\n").contains("column `x`, row 2: `1o`"));
+    assert!(message("x,y\n#DIV/0!,2\n3,4\n5,6\n").contains("row 2: `#DIV/0!`"));
     assert!(message("x,y\n1,2\n3,inf\n5,6\n").contains("row 3: `inf`"));
     assert!(message("x\ty\n1,234\t2\n5,678\t3\n").contains("--decimal"));
     assert!(message("x,x,y\n1,2,3\n").contains("two columns are called `x`"));
@@ -152,6 +153,10 @@ fn an_unclosed_quote_is_an_error_on_its_line() {
             let text = format!("x,y,note\n0,1,ok\n{rows}").replace('\n', end);
             assert!(message(&text).contains("on line 3 has no closing quote"), "{text:?}");
         }
+    }
+    for separator in [";", "\t", "|", " "] {
+        let text = "x;y;note\n1,5;2,5;ok\n2,5;3,5;\"big\n3,5;4,5;ok\n".replace(';', separator);
+        assert!(message(&text).contains("on line 3 has no closing quote"), "{text:?}");
     }
     assert!(message("x,\"y\n1,2\n").contains("on line 1 has no closing quote"));
     assert_eq!(load("note,x,y\n\"two\nlines, \"\"a\"\", 5\",1,2\nsay \"no,3,4\n").unwrap().0.rows(), 2);

@@ -18,8 +18,8 @@ const MILLISECONDS_PER_DAY: i64 = 86_400_000;
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
-/// The first visible sheet that has numbers, with one line for each of its rows.
-pub fn as_text(bytes: Vec<u8>, decimal: DecimalMark) -> Result<String, Error> {
+/// The first visible sheet that has numbers, with one line for each of its rows, and the decimal mark of that text.
+pub fn as_text(bytes: Vec<u8>, decimal: Option<DecimalMark>) -> Result<(String, DecimalMark), Error> {
     let mut workbook = Xlsx::new(Cursor::new(bytes))?;
     let is_visible =
         |sheet: &&calamine::Sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet;
@@ -28,6 +28,7 @@ pub fn as_text(bytes: Vec<u8>, decimal: DecimalMark) -> Result<String, Error> {
     for name in workbook.sheets_metadata().iter().filter(is_visible).map(|sheet| sheet.name.clone()).collect_vec() {
         let mut sheet = Sheet::read(&mut workbook, &name)?;
         sheet.spread(&workbook.merge_cells_by_sheet_name(&name)?)?;
+        let decimal = decimal.unwrap_or_else(|| sheet.decimal_mark());
         if sheet.cells().any(|cell| is_number(cell, decimal)) {
             return sheet.as_text(decimal);
         }
@@ -36,7 +37,9 @@ pub fn as_text(bytes: Vec<u8>, decimal: DecimalMark) -> Result<String, Error> {
             with_times = Some(sheet);
         }
     }
-    with_times.ok_or(if has_unsaved { Error::UnsavedSheet } else { Error::NoRows })?.as_text(decimal)
+    with_times
+        .ok_or(if has_unsaved { Error::UnsavedSheet } else { Error::NoRows })?
+        .as_text(decimal.unwrap_or(DecimalMark::Point))
 }
 
 fn is_number(cell: &Data, decimal: DecimalMark) -> bool {
@@ -131,7 +134,13 @@ impl Sheet {
         Ok(())
     }
 
-    fn as_text(&self, decimal: DecimalMark) -> Result<String, Error> {
+    /// The mark under which more of the numbers that are stored as text can be read.
+    fn decimal_mark(&self) -> DecimalMark {
+        let count = |mark| self.cells().filter(|cell| is_number(cell, mark)).count();
+        if count(DecimalMark::Comma) > count(DecimalMark::Point) { DecimalMark::Comma } else { DecimalMark::Point }
+    }
+
+    fn as_text(&self, decimal: DecimalMark) -> Result<(String, DecimalMark), Error> {
         let mut has_dates = vec![false; self.width];
         for (column, cell) in self.rows.iter().flat_map(|cells| cells.iter().enumerate()) {
             has_dates[column] |= matches!(cell, Data::DateTime(time) if time.as_f64() >= MOST_DAYS_OF_CLOCKS);
@@ -143,7 +152,7 @@ impl Sheet {
             _ => format!("\"{}\"", cell.to_string().replace(['\t', '\r', '\n'], " ").replace('"', "\"\"")),
         };
         let text = self.rows.iter().map(|cells| cells.iter().zip(&has_dates).map(written).join("\t")).join("\n");
-        Error::limit("bytes", text.len(), limits::BYTES as usize).map(|()| text)
+        Error::limit("bytes", text.len(), limits::BYTES as usize).map(|()| (text, decimal))
     }
 }
 

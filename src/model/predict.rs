@@ -5,9 +5,9 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::Model;
+use super::{Input, Model};
 use crate::Error;
-use crate::data::{Cell, Dataset, DecimalMark, Table, truth};
+use crate::data::{Cell, Dataset, DecimalMark, Table, TimeAxis, truth};
 
 /// The rows of a table whose predictions deserve doubt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub struct Coverage {
     pub incomplete: usize,
     /// Complete rows on which the equation has no finite value.
     pub undefined: usize,
+    /// Rows of a table that leaves day and month open, whose dates were read in the order of the fitted table.
+    pub in_fitted_date_order: usize,
 }
 
 impl Model {
@@ -45,6 +47,13 @@ impl Model {
         }
         let predictions = equation.values(&columns, table.rows());
         let mut coverage = Coverage::default();
+        let needs_fitted_order = |input: &Input| {
+            let open = input.time.as_ref().and_then(TimeAxis::without_date_order);
+            open.is_some_and(|axis| table.times_on(&input.name, &axis).is_err())
+        };
+        if uses.iter().any(|&index| needs_fitted_order(&inputs[index])) {
+            coverage.in_fitted_date_order = table.rows();
+        }
         for (row, prediction) in predictions.iter().enumerate() {
             let is_incomplete = uses.iter().any(|&index| columns[index][row].is_nan());
             let is_outside =

@@ -61,6 +61,9 @@ fn a_resumed_fit_keeps_the_origin() {
     for text in [fit("early.csv", "--save=m.json"), fit("late.csv", "--resume=m.json")] {
         assert!(text.starts_with("height = 3*date\n") && text.contains("days since 2024-03-01"), "{text}");
     }
+    let output = gradlaw(&["predict", "m.json", "late.csv"]).current_dir(&folder).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).ends_with("12/03/2024,33,33.0\n"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("in the fitted table's order"));
 }
 
 #[test]
@@ -109,6 +112,12 @@ fn a_workbook_has_dates_under_a_merged_title() {
     assert_eq!(origins, ["2024-03-01 06:00:00", "2024-02-29 23:59:58"]);
     let expected = [[0.0, 12.0, 18.0, 30.0], [0.0, 1.0, 2.0, 3.0], [0.0, 7.0, 2.0, 3.0], [10.0, 7.0, 12.0, 13.0]];
     assert_eq!(data.columns(), expected);
+}
+
+#[test]
+fn numbers_stored_as_text_may_have_a_decimal_comma() {
+    let data = open("tests/fixtures/commas_as_text.xlsx").unwrap();
+    assert_eq!((&data.columns()[0][..], data.target()), (&[0.5, 1.5][..], &[2.25, 1200.5][..]));
 }
 
 #[test]

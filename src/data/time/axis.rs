@@ -83,6 +83,11 @@ impl TimeAxis {
         self.clock_column.as_deref()
     }
 
+    /// The same axis as if the fitted table had not shown its order of day and month, if it did.
+    pub(crate) fn without_date_order(&self) -> Option<Self> {
+        self.date_order.map(|_| Self { date_order: None, ..self.clone() })
+    }
+
     /// The same times as `values` are on this axis, on the `other` one. `None` if the origins cannot be compared.
     pub(crate) fn convert(&self, values: &[f64], other: &Self) -> Option<Vec<f64>> {
         let (own, wanted) = (self.origin, other.origin);

@@ -10,6 +10,9 @@ use super::digits;
 
 /// As in POSIX, a year of two digits is one of the hundred from this one on.
 const FIRST_SHORT_YEAR: i16 = 1969;
+/// Outside these years, `1001-02` is more likely a code than a month.
+const YEARS_OF_MONTHS: std::ops::Range<i16> = 1600..2200;
+const SEPARATORS: [char; 5] = [' ', ',', '-', '/', '.'];
 
 /// The order of the fields in a date such as `03/09/24`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -55,6 +58,8 @@ impl DateOrder {
 impl Day {
     /// Reads `2024-03-09`, `9.3.2024`, `03/09/24`, `2024-03`, `9-Mar-24`, `Sat, March 9th, 2024` and `Mar 2024`.
     pub fn read(text: &str) -> Option<Self> {
+        // Most labels end here, before anything is allocated for them.
+        text.contains(SEPARATORS).then_some(())?;
         if text.bytes().any(|byte| byte.is_ascii_alphabetic()) {
             return with_month_name(text).map(Self::Known);
         }
@@ -65,7 +70,11 @@ impl Day {
         let known = |year, month: i16, day: i16| Date::new(year, month as i8, day as i8).ok().map(Self::Known);
         if let Some((first, second)) = text.split(separator).collect_tuple() {
             let (year, month) = if first.len() == 4 { (first, second) } else { (second, first) };
-            return known(long(year)?, short(month).filter(|_| month.len() == 2 && separator != '.')?, 1);
+            return known(
+                long(year).filter(|year| YEARS_OF_MONTHS.contains(year))?,
+                short(month).filter(|_| month.len() == 2 && separator != '.')?,
+                1,
+            );
         }
         let (first, second, third) = text.split(separator).collect_tuple()?;
         if let Some(year) = long(first) {
@@ -91,7 +100,7 @@ impl Day {
 
 fn with_month_name(text: &str) -> Option<Date> {
     let is_weekday = |word: &&str| ["%a", "%A"].iter().any(|format| jiff::fmt::strtime::parse(format, word).is_ok());
-    let words = text.split([' ', ',', '-', '/', '.']).filter(|word| !word.is_empty());
+    let words = text.split(SEPARATORS).filter(|word| !word.is_empty());
     let words = words.filter(|word| !matches!(*word, "at" | "of")).collect_vec();
     let words = if words.len() == 4 && is_weekday(&words[0]) { &words[1..] } else { &words[..] };
     let is_name = |word: &str| word.starts_with(char::is_alphabetic);
