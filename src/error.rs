@@ -105,6 +105,10 @@ pub enum Error {
     UnknownColumn { name: String, known: Vec<String> },
     #[error("`{name}` would be a constant, but there is a column `{column}`; match its case, or rename the constant")]
     MisspeltColumn { name: String, column: String },
+    #[error(
+        "`{0}` would be a constant, but is a column that was left out; name it in --columns, or rename the constant"
+    )]
+    LeftOutColumn(String),
     #[error("column `{column}`, row {row}: `{text}` is not a finite number; fix or empty the cell")]
     BadCell { column: String, row: usize, text: String },
     #[error("{option} is {value}, but must be {wanted}")]

@@ -10,13 +10,13 @@ use crate::data::names::check_constants;
 use crate::expr::{Expr, parse};
 use crate::finish::{Finisher, Split};
 use crate::form::Form;
-use crate::model::{Model, Quality, Run};
+use crate::model::{Model, Run};
 use crate::monitor::{Deadline, Monitor};
 use crate::network::{Hardware, Workers};
 use crate::noise::Scale;
 use crate::task::{Outcome, Task};
 use crate::units::Units;
-use crate::{Dataset, Error, Method, Options, layered, search};
+use crate::{Dataset, Error, Method, Options, Quality, layered, search, whole_numbers};
 
 /// The most rows that the search sees. More would barely change which equation wins.
 const SEARCH_ROWS: usize = 10_000;
@@ -62,8 +62,7 @@ pub(crate) fn fit_on(
 
     let searches = form.as_ref().is_none_or(Form::has_holes);
     let may_weigh = data.trust().is_none();
-    // In a small table, copies of a row must not pass for evidence of a longer equation.
-    let distinct = (form.is_none() && data.rows() < ROWS_TO_SPARE).then(|| data.distinct());
+    let distinct = form.is_none().then(|| data.without_copies(ROWS_TO_SPARE)).flatten();
     let (rows_used, data) = (data.rows(), distinct.as_ref().unwrap_or(data));
     let held_out = if searches && data.rows() >= ROWS_TO_SPARE { (data.rows() / 10).min(MOST_HELD_OUT) } else { 0 };
     let rows = Chance::new(options.seed, 0).indices(data.rows(), held_out + SEARCH_ROWS);
@@ -94,6 +93,7 @@ pub(crate) fn fit_on(
                 search::search(&task)
             }
         };
+        let outcome = if outcome.is_final { outcome } else { whole_numbers::made_exact(outcome, &task) };
         let weighed = may_weigh.then(|| outcome.weigh(data, &task.data)).flatten();
         finisher(Split { weighed: weighed.as_ref(), ..split }, outcome.scale).model(&outcome)
     })?;
@@ -159,6 +159,6 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
 fn read_guess(text: &str, data: &Dataset) -> Result<Expr, Error> {
     let mut names = data.names().to_vec();
     let guess = parse(text, &mut names)?;
-    check_constants(data.names(), &names[data.names().len()..])?;
+    check_constants(data, &names[data.names().len()..])?;
     Ok(guess.substitute(|index| if index < data.names().len() { Expr::variable(index) } else { 1.0.into() }))
 }

@@ -45,9 +45,12 @@ mod quadratic;
 mod residuals;
 mod rounding;
 mod search;
+mod span;
 mod stats;
 mod task;
 mod units;
+mod verdict;
+mod whole_numbers;
 #[doc(hidden)]
 pub mod workloads;
 
@@ -56,6 +59,7 @@ pub use data::{Dataset, DateOrder, DecimalMark, Encoding, Reading, Selection, Ta
 pub use error::Error;
 pub use expr::ParseError;
 pub use fit::{fit, fit_monitored, merge};
-pub use model::{Constant, Coverage, Equation, Input, Language, Model, Quality, Run};
+pub use model::{Constant, Coverage, Equation, Input, Language, Model, Run};
 pub use monitor::{Monitor, Stop};
 pub use options::{Activation, DeviceChoice, LayeredOptions, Method, Options, Penalty};
+pub use verdict::{Flaw, Quality};

@@ -6,10 +6,13 @@ use rayon::prelude::*;
 
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::stats::{mean, quantile, typical_size};
+use crate::stats::{mean, quantile, range, typical_size};
 
 /// The relative error that a long chain of `f64` operations leaves.
 const ARITHMETIC_ERROR: f64 = 1e-13;
+/// A target far from zero is a constant, which costs only its last bits, plus a variation with this relative error.
+const LAST_BITS: f64 = 2.0 * f64::EPSILON;
+const ERROR_OF_VARIATION: f64 = 1e-11;
 /// Nats for calling a row an outlier, which then has to lie some eight deviations out.
 const OUTLIER_PRICE: f64 = 30.0;
 /// The least outlier is this many times the largest other residual. A poor fit has no such gap.
@@ -90,7 +93,14 @@ impl Scale {
     /// The variance of residuals that floating-point arithmetic alone leaves.
     pub fn arithmetic_variance(self, data: &Dataset) -> f64 {
         let (Self::Absolute { unit: least } | Self::Relative { knee: least }) = self;
-        self.variance_of(data, |y| ARITHMETIC_ERROR * y.abs().max(least))
+        let (low, high) = range(data.target());
+        let error = |size: f64| match LAST_BITS * size {
+            last_bits if high - low > last_bits => {
+                (ARITHMETIC_ERROR * size).min(last_bits + ERROR_OF_VARIATION * (high - low))
+            }
+            _ => ARITHMETIC_ERROR * size,
+        };
+        self.variance_of(data, |y| error(y.abs().max(least)))
     }
 
     /// The variance of residuals when the target is off by `error` of its value.

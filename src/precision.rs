@@ -7,6 +7,7 @@ use crate::data::Dataset;
 use crate::expr::{Expr, Number};
 use crate::noise::{Misfit, Scale};
 use crate::stats::{mean, median, typical_size};
+use crate::whole_numbers;
 
 const ROWS: usize = 512;
 /// Values that show how a column was written.
@@ -51,7 +52,28 @@ impl Precision {
     /// Under this variance of its residuals, any equation is exact to the digits of the table.
     pub fn exact_variance(&self, scale: Scale) -> f64 {
         let of_target = 2.0 * scale.variance_of(&self.rows, |y| self.target.error(y));
-        ARITHMETIC_SLACK * scale.arithmetic_variance(&self.rows) + self.if_fine(of_target, scale)
+        self.of_arithmetic(scale) + self.if_fine(of_target, scale)
+    }
+
+    /// Under this, a search need look no further. Whole numbers may be counts, which their law matches with no
+    /// rounding at all.
+    pub fn goal_variance(&self, expr: Option<&Expr>, scale: Scale) -> f64 {
+        match expr {
+            _ if whole_numbers::fill(&self.rows) => self.of_arithmetic(scale),
+            Some(expr) => self.exact_variance_of(expr, scale),
+            None => self.exact_variance(scale),
+        }
+    }
+
+    fn of_arithmetic(&self, scale: Scale) -> f64 {
+        self.at_most_fine(ARITHMETIC_SLACK * scale.arithmetic_variance(&self.rows), scale)
+    }
+
+    /// `variance`, or less if that would be a noticeable part of a target that varies.
+    pub fn at_most_fine(&self, variance: f64, scale: Scale) -> f64 {
+        let own = scale.spread(&self.rows) / self.rows.rows() as f64;
+        let varies = own > scale.arithmetic_variance(&self.rows);
+        if varies { variance.min(COARSEST_SHARE * own) } else { variance }
     }
 
     /// The same for one equation, which passes the rounding of its inputs on.

@@ -66,7 +66,7 @@ impl<'a> Residuals<'a> {
     }
 
     /// The correlation between the residuals of nearest neighbours, in standard errors.
-    fn likeness_of_neighbours(&self, columns: &[usize]) -> f64 {
+    pub fn likeness_of_neighbours(&self, columns: &[usize]) -> f64 {
         let rows = self.values.len();
         let ranks = |&column: &usize| {
             let mut ranks = vec![0.0; rows];

@@ -52,7 +52,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     front_ : pandas.DataFrame
         The equations of rising size and falling error.
     constants_ : pandas.DataFrame
-        The chosen equation's fitted constants, with their standard errors and units.
+        The chosen equation's constants, with their standard errors and units. Where `exact` is set, the equation has
+        that number, and `value` is its free estimate.
     """
 
     models_: list[Model]
@@ -189,7 +190,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
     @property
     def constants_(self) -> pd.DataFrame | list[pd.DataFrame]:
-        columns = ["name", "value", "standard_error", "unit"]
+        columns = ["name", "value", "standard_error", "unit", "exact"]
         constants = (json.loads(model.json())["constants"] for model in self._fitted())
         return self._each(pd.DataFrame(own, columns=columns) for own in constants)
 

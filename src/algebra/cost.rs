@@ -36,6 +36,8 @@ const LARGE_PHASE: f64 = 1.5;
 const NESTED_RECIPROCAL: f64 = 0.5;
 /// `s/(s + a + b)` beats `1/(1 + (a + b)/s)` by more.
 const NESTED_BRACKET: f64 = 1.5;
+/// Breaks the tie between `8.4*s/(s + 2.6)` and `s/(0.12*s + 0.31)`.
+const UNSCALED_DIVISOR: f64 = 0.02;
 /// Nobody writes `a/(-b - c)`.
 const ALL_NEGATIVE: f64 = 0.6;
 /// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
@@ -95,7 +97,9 @@ fn own_extra(expr: &Expr) -> f64 {
             MINUS
         }
         (_, Node::Sum(terms)) if exponent == Number::MINUS_ONE => {
-            terms.iter().map(|term| nesting(term, terms)).fold(0.0, f64::max)
+            let is_unscaled = terms.iter().all(|term| matches!(term.split_coefficient().0, Number::Decimal(_)));
+            UNSCALED_DIVISOR * f64::from(is_unscaled)
+                + terms.iter().map(|term| nesting(term, terms)).fold(0.0, f64::max)
         }
         (Node::Sum(terms), _) if terms.iter().all(|term| term.split_coefficient().0.is_negative()) => ALL_NEGATIVE,
         _ => 0.0,

@@ -3,9 +3,12 @@
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
-use super::{LeftOut, TimeAxis};
+use super::{LeftOut, Levels, TimeAxis};
 use crate::Error;
-use crate::stats::{to_digits, typical_size};
+use crate::stats::{median, to_digits, typical_size};
+
+/// Sums of weighted squares stay in range below this.
+const MOST_TRUST: f64 = 1e100;
 
 /// What a fit takes: input columns and a target, all of the same length and all finite.
 #[derive(Clone, Debug)]
@@ -49,23 +52,31 @@ impl Dataset {
         if let Some(row) = weights.iter().position(|&weight| weight < 0.0) {
             return Err(Error::BadWeight { row: row + 1, value: weights[row] });
         }
-        let weightless = weights.iter().positions(|&weight| weight == 0.0).collect_vec();
-        if weightless.len() == self.rows() {
-            return Err(Error::NoWeight);
-        }
-        // Only ratios matter, since the size of the noise is estimated.
-        let typical = typical_size(weights);
-        let weighted = Self { trust: Some(weights.iter().map(|weight| (weight / typical).sqrt()).collect()), ..self };
-        Ok(if weightless.is_empty() { weighted } else { weighted.without(&weightless) })
+        let typical = median(weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight.sqrt()));
+        self.with_trust(weights.iter().map(|weight| weight.sqrt() / typical).collect())
     }
 
     /// Gives each row's measurement error, which is a weight of `1/sigma**2`.
     pub fn with_sigma(self, sigma: &[f64]) -> Result<Self, Error> {
+        self.check("sigma", sigma)?;
         if let Some(row) = sigma.iter().position(|&sigma| sigma <= 0.0) {
             return Err(Error::BadWeight { row: row + 1, value: sigma[row] });
         }
-        let typical = typical_size(sigma);
-        self.with_weights(&sigma.iter().map(|sigma| (typical / sigma).powi(2)).collect_vec())
+        let typical = median(sigma.iter().copied());
+        self.with_trust(sigma.iter().map(|sigma| typical / sigma).collect())
+    }
+
+    /// Only ratios matter, since the size of the noise is estimated. So the typical `trust` is one.
+    fn with_trust(self, trust: Vec<f64>) -> Result<Self, Error> {
+        let weightless = trust.iter().positions(|trust| trust.is_nan() || trust * trust == 0.0).collect_vec();
+        if weightless.len() == self.rows() {
+            return Err(Error::NoWeight);
+        }
+        if trust.iter().any(|&trust| trust > MOST_TRUST) {
+            return Err(Error::Conflict("a weight is over 1e200 times the typical one; are the weights right?"));
+        }
+        let weighted = Self { trust: Some(trust), ..self };
+        Ok(if weightless.is_empty() { weighted } else { weighted.without(&weightless) })
     }
 
     fn check(&self, name: &str, values: &[f64]) -> Result<(), Error> {
@@ -109,7 +120,6 @@ impl Dataset {
     }
 
     /// Columns of the table that the fit does not use, row for row. A wide or long table keeps only some.
-    #[allow(dead_code)]
     pub(crate) fn left_out(&self) -> &[LeftOut] {
         &self.left_out
     }
@@ -156,19 +166,25 @@ impl Dataset {
         }
     }
 
-    /// The distinct rows in ascending order, each with the weight of all its copies.
-    pub(crate) fn distinct(&self) -> Self {
-        let cells = |row: usize| {
-            self.columns.iter().chain([&self.target]).map(|column| OrderedFloat(column[row])).collect_vec()
-        };
-        let sorted =
-            (0..self.rows()).map(|row| (cells(row), row, self.trust_in(row).powi(2))).sorted_by(|a, b| a.0.cmp(&b.0));
-        let merged = sorted.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1, a.2 + b.2)) } else { Err((a, b)) });
-        let (rows, weights): (Vec<_>, Vec<_>) = merged.map(|(_, row, weight)| (row, weight)).unzip();
+    /// Where it has fewer than `most` rows, or distinct inputs and only copies of them: the table in ascending order.
+    ///
+    /// Copies must not pass for evidence, so they become one row with the weight of all. But replicates of a coarse
+    /// reading are often equal too. They stay, if others differ and the whole table was not repeated.
+    pub(crate) fn without_copies(&self, most: usize) -> Option<Self> {
+        let has_replicates = Levels::at_most(most - 1, &self.columns, self.rows())?.scatter(&self.target);
+        let columns = self.columns.iter().chain([&self.target]).collect_vec();
+        let cells = |rows: &Vec<usize>| columns.iter().map(|column| OrderedFloat(column[rows[0]])).collect_vec();
+        let equal = Levels::at_most(most - 1, &columns, self.rows())?.members();
+        let equal = equal.into_iter().sorted_by_cached_key(cells).collect_vec();
+        if has_replicates && equal.iter().map(Vec::len).fold(0, num_integer::gcd) == 1 {
+            return (self.rows() < most).then(|| self.select(&equal.concat()));
+        }
+        let weight = |rows: &Vec<usize>| rows.iter().map(|&row| self.trust_in(row).powi(2)).sum::<f64>();
+        let (rows, weights): (Vec<_>, Vec<f64>) = equal.iter().map(|rows| (rows[0], weight(rows))).unzip();
         // Ten digits leave no trace of the order in which the weights were added.
         let typical = typical_size(&weights);
         let trust = weights.iter().map(|weight| to_digits(weight / typical, 10).sqrt()).collect_vec();
-        Self { trust: trust.iter().any(|&trust| trust != 1.0).then_some(trust), ..self.select(&rows) }
+        Some(Self { trust: trust.iter().any(|&trust| trust != 1.0).then_some(trust), ..self.select(&rows) })
     }
 
     /// The first rows, or all if there are fewer.
@@ -184,6 +200,13 @@ impl Dataset {
     /// Multiplies the trust in each row by a factor.
     pub(crate) fn trusting(self, factors: impl Iterator<Item = f64>) -> Self {
         Self { trust: Some(factors.enumerate().map(|(row, factor)| self.trust_in(row) * factor).collect()), ..self }
+    }
+
+    pub(crate) fn with_column(mut self, name: String, values: Vec<f64>) -> Self {
+        self.names.push(name);
+        self.columns.push(values);
+        self.time_axes.push(None);
+        self
     }
 
     pub(crate) fn with_target(self, target: Vec<f64>) -> Self {

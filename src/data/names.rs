@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::Error;
+use crate::{Dataset, Error};
 
 /// Letter case matters only where it tells two columns apart.
 pub fn position(names: &[String], name: &str) -> Result<usize, Error> {
@@ -15,10 +15,13 @@ pub fn position(names: &[String], name: &str) -> Result<usize, Error> {
     }
 }
 
-/// Refuses a constant of the user's equation that is surely a column in the wrong case. Single
+/// Refuses a constant of the user's equation that is surely a column, in the wrong case or left out. Single
 /// letters pass, since `G` and `g`, or `K` and `k`, are commonly two things.
-pub fn check_constants(columns: &[String], constants: &[String]) -> Result<(), Error> {
-    let mut words = constants.iter().filter(|name| name.chars().count() > 1);
+pub fn check_constants(data: &Dataset, constants: &[String]) -> Result<(), Error> {
+    let (columns, mut words) = (data.names(), constants.iter().filter(|name| name.chars().count() > 1));
+    if let Some(name) = words.clone().find(|&name| data.left_out().iter().any(|column| column.name == *name)) {
+        return Err(Error::LeftOutColumn(name.clone()));
+    }
     match words.find_map(|name| Some((name, position(columns, name).ok()?))) {
         Some((name, column)) => Err(Error::MisspeltColumn { name: name.clone(), column: columns[column].clone() }),
         None => Ok(()),

@@ -176,6 +176,16 @@ impl Expr {
         self.parts().filter_map(index).sorted().collect()
     }
 
+    /// Replaces every occurrence of a part.
+    pub fn replace(&self, old: &Expr, new: &Expr) -> Expr {
+        let rebuilt = |node: Node<&(Expr, Expr)>| {
+            let original = Expr::wrap(node.map(|(original, _)| original.clone()));
+            let changed = if original == *old { new.clone() } else { node.map(|(_, changed)| changed.clone()).into() };
+            (original, changed)
+        };
+        Tape::of(self).fold(rebuilt).1
+    }
+
     /// Replaces each variable.
     pub fn substitute(&self, replacement: impl Fn(usize) -> Expr) -> Expr {
         Tape::of(self).fold(|node| match node {

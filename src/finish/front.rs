@@ -1,22 +1,17 @@
 //! Scores finished equations on the whole table, and keeps those worth showing.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{Candidate, Finisher};
 use crate::expr::Expr;
-use crate::model::{Equation, Model, Quality, Run, Scores};
+use crate::model::{Equation, Model, Run, Scores};
 use crate::noise::Scale;
-use crate::residuals::Residuals;
 use crate::stats::sum_of_squares;
+use crate::verdict::{Quality, Verdict};
 use crate::{Dataset, Stop};
 
-/// An equation within this many nats of the chosen one, at odds better than 1 to 20, is a rival.
-const RIVAL_NATS: f64 = 3.0;
-/// So is one that fits within that many nats, and has at most this many nodes more.
-const RIVAL_NODES: usize = 3;
 const MOST_RIVALS: usize = 3;
-/// One that fits this many nats worse than the chosen one is not at the noise floor.
-const PLAINLY_WORSE: f64 = 10.0;
 
 impl Finisher<'_> {
     /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
@@ -24,48 +19,57 @@ impl Finisher<'_> {
         &self,
         candidates: Vec<Candidate>,
         stop: Stop,
-        refine: impl Fn(&Candidate) -> Option<(Equation, usize)>,
+        refine: impl Fn(&Candidate) -> Option<(Candidate, usize)>,
     ) -> Option<Model> {
-        let mut candidates = candidates.into_iter().unique_by(|candidate| candidate.expr.clone());
-        let with_scores = |candidate: Candidate| Some((self.equation(&candidate)?, candidate));
-        let (equation, best) = candidates.find_map(with_scores)?;
-        let scored =
-            candidates.filter(|other| other.expr.size() == 1 || self.has_time_for_table()).filter_map(with_scores);
-        let (equation, outliers) = refine(&best).unwrap_or((equation, best.misfit.outliers.len()));
-        let (chosen, mut rivals) = (equation.expr.clone(), 0);
-        let (mut kept, mut functions) = (vec![(equation, best.misfit.variance)], vec![best.residuals.clone()]);
-        for (mut equation, candidate) in scored {
-            let distance =
-                |other: &Vec<f64>| candidate.residuals.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
-            if functions.iter().any(|other| distance(other) <= best.misfit.variance) {
-                continue;
+        let mut candidates = candidates.into_iter();
+        let (equation, best) = candidates.find_map(|best| Some((self.equation(&best)?, best)))?;
+        let scored = |(refined, outliers): (Candidate, usize)| {
+            let is_same = refined.expr == best.expr && refined.constants == best.constants;
+            Some((if is_same { equation.clone() } else { self.equation(&refined)? }, outliers, refined))
+        };
+        let (equation, outliers, best) =
+            refine(&best).and_then(scored).unwrap_or((equation, best.misfit.outliers.len(), best));
+        let with_mean = |other: Candidate| match other.expr.variables().is_empty() {
+            true => Candidate { length: other.length, risk: other.risk, ..self.mean(&self.sample) },
+            false => other,
+        };
+        let is_news = |other: &Candidate| !(best.expr.variables().is_empty() && other.expr.variables().is_empty());
+        let others = candidates.filter(is_news).map(with_mean).collect_vec();
+        let candidates = [best].into_iter().chain(others).unique_by(|candidate| candidate.expr.clone()).collect_vec();
+
+        let (best, mut marked) = (&candidates[0], vec![&candidates[0]]);
+        let (chosen, mut kept) = (best.expr.clone(), vec![(equation, best)]);
+        for candidate in candidates[1..].iter().filter(|other| other.expr.size() == 1 || self.has_time_for_table()) {
+            let is_repeat = |(_, other): &(Equation, &Candidate)| {
+                let differences = candidate.residuals.iter().zip(&other.residuals).map(|(a, b)| (a - b).powi(2));
+                differences.sum::<f64>() <= best.misfit.variance
+            };
+            let is_rival = marked.len() <= MOST_RIVALS && self.is_rival(candidate, &marked);
+            if (is_rival || !kept.iter().any(is_repeat))
+                && let Some(mut equation) = self.equation(candidate)
+            {
+                equation.scores.is_rival = is_rival;
+                marked.extend(is_rival.then_some(candidate));
+                kept.push((equation, candidate));
             }
-            let lost_nats = self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / best.misfit.variance).ln();
-            let fits_as_well =
-                lost_nats < RIVAL_NATS && equation.size() <= chosen.size() + RIVAL_NODES && stop != Stop::Exact;
-            equation.scores.is_rival =
-                (fits_as_well || candidate.length < best.length + RIVAL_NATS) && rivals < MOST_RIVALS;
-            // On few rows the residuals may not show what a closer equation proves to be left.
-            if lost_nats > PLAINLY_WORSE && equation.quality() == Quality::NoiseFloor {
-                equation.scores.quality = Quality::Approximation;
-            }
-            rivals += usize::from(equation.is_rival());
-            kept.push((equation, candidate.misfit.variance));
-            functions.push(candidate.residuals);
         }
-        let is_beaten = |(equation, variance): &(Equation, f64)| {
-            let beats = |(other, other_variance): &(Equation, f64)| {
+        let is_beaten = |(equation, candidate): &(Equation, &Candidate)| {
+            let beats = |(other, theirs): &(Equation, &Candidate)| {
                 let is_simpler_and_closer = other.size() < equation.size() && other.r2() > equation.r2();
-                is_simpler_and_closer || (other.size() <= equation.size() && other_variance < variance)
+                is_simpler_and_closer
+                    || (other.size() <= equation.size() && theirs.misfit.variance < candidate.misfit.variance)
             };
             equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
         };
-        let front = kept
-            .iter()
-            .filter(|entry| !is_beaten(entry))
-            .map(|(equation, _)| equation.clone())
-            .sorted_by_key(Equation::size)
-            .collect_vec();
+        let shown = kept.iter().filter(|entry| !is_beaten(entry)).collect_vec();
+        // Only an equation that the user can see may count against another.
+        let witnesses = shown.iter().map(|&&(_, candidate)| candidate).collect_vec();
+        let with_verdict = |(equation, candidate): &&(Equation, &Candidate)| {
+            let Verdict { quality, flaw } = self.verdict(candidate, &witnesses);
+            Equation { scores: Scores { quality, flaw, ..equation.scores.clone() }, ..equation.clone() }
+        };
+        let mut front: Vec<_> = shown.par_iter().map(with_verdict).collect();
+        front.sort_by_key(Equation::size);
         let run = Run {
             rows_used: self.split.table.rows(),
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
@@ -81,25 +85,13 @@ impl Finisher<'_> {
         Some(Model::new(front, chosen, run))
     }
 
-    /// `None` if it has no finite value on some row.
-    pub(super) fn equation(&self, candidate: &Candidate) -> Option<Equation> {
-        let Candidate { expr, constants, .. } = candidate;
-        let ((r2, rmse), quality) = (score(expr, self.split.table)?, self.quality(candidate));
+    /// Without its verdict. `None` if it has no finite score.
+    fn equation(&self, Candidate { expr, named, constants, .. }: &Candidate) -> Option<Equation> {
+        let (r2, rmse) = score(expr, self.split.table)?;
         let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
-        let scores = Scores { r2, rmse, held_out_r2, quality, is_rival: false, constants: constants.clone() };
-        Some(Equation { expr: expr.clone(), columns: self.columns.clone(), scores })
-    }
-
-    pub(super) fn quality(&self, Candidate { expr, residuals, misfit, .. }: &Candidate) -> Quality {
-        let has_structure = || Residuals::new(&self.sample, residuals).have_structure(&expr.variables());
-        // Twelve digits of a constant may be fewer than the table has.
-        if misfit.variance <= self.precision.exact_variance_of(expr, self.scale) + 1e3 * self.least_variance {
-            Quality::Exact
-        } else if misfit.variance > self.precision.floor(expr, self.scale) && has_structure() {
-            Quality::Approximation
-        } else {
-            Quality::NoiseFloor
-        }
+        let (quality, constants) = (Quality::Undecided, constants.clone());
+        let scores = Scores { r2, rmse, held_out_r2, quality, flaw: None, is_rival: false, constants };
+        Some(Equation { expr: expr.clone(), named: named.clone(), columns: self.columns.clone(), scores })
     }
 }
 

@@ -1,23 +1,28 @@
 //! Turns what a search found into finished equations, and chooses one by description length.
 
+mod candidate;
 mod front;
+mod verdicts;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use candidate::Candidate;
+
 use crate::algebra::{Interval, to_digits_everywhere};
 use crate::allowed::Allowed;
-use crate::expr::{Expr, Number, Syntax};
+use crate::data::Levels;
+use crate::expr::Expr;
 use crate::form::Solution;
-use crate::model::{Columns, Constant, Equation, Input, Model, Quality};
+use crate::model::{Columns, Input, Model};
 use crate::monitor::Deadline;
 use crate::noise::{Misfit, Scale};
 use crate::options::MOST_DIGITS;
 use crate::precision::Precision;
-use crate::prudence::{Prudence, description_length, lawlessness, price_of_clutter};
-use crate::rounding::{Evidence, Fitted, Template, tidy_up};
+use crate::prudence::{OVERFITTED, Prudence, Replicates, description_length, lawlessness, price_of_clutter};
+use crate::rounding::{Evidence, Template, tidy_up};
 use crate::stats::{median, sum_of_squares, to_digits};
 use crate::task::Outcome;
 use crate::units::Units;
@@ -56,6 +61,7 @@ pub struct Finisher<'a> {
     units: Option<&'a Units>,
     /// The rows held out from the search and then those that it saw, in random order.
     sample: Dataset,
+    distinct_inputs: usize,
     held_out: Option<Dataset>,
     ranges: Vec<Interval>,
     scale: Scale,
@@ -63,18 +69,6 @@ pub struct Finisher<'a> {
     precision: Precision,
     columns: Arc<Columns>,
     deadline: Deadline<'a>,
-}
-
-/// A finished equation, judged on the sample.
-struct Candidate {
-    expr: Expr,
-    /// Before its decimals were shortened, which can make two exponents look like one.
-    unrounded: Expr,
-    constants: Vec<Constant>,
-    residuals: Vec<f64>,
-    misfit: Misfit,
-    /// The description length of the equation and the sample, in nats.
-    length: f64,
 }
 
 impl<'a> Finisher<'a> {
@@ -101,6 +95,7 @@ impl<'a> Finisher<'a> {
             least_variance: scale.arithmetic_variance(&sample),
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
             precision: Precision::new(&sample),
+            distinct_inputs: Levels::of(sample.columns(), sample.rows()).count(),
             sample,
             ranges,
             scale,
@@ -110,16 +105,28 @@ impl<'a> Finisher<'a> {
 
     /// The first finalist and a constant are finished whatever the time; the others if it allows.
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
-        let mut ranked = self.ranked(self.finished(outcome), outcome.finalists.first());
-        // Whoever asks for a network as it was trained wants that, however long it is.
-        ranked.sort_by_key(|candidate| outcome.is_final && candidate.expr.size() == 1);
-        let is_allowed = |Candidate { expr, length, .. }: &Candidate| {
-            expr.size() <= self.allowed.max_size
-                && self.allowed.permits(expr)
-                && (length.is_finite() || expr.size() == 1)
+        let (mut candidates, rows) = (self.finished(outcome), self.sample.rows());
+        let least = candidates.iter().map(|candidate| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
+        let (prudence, unexplained) = (Prudence::new(&self.sample), self.unexplained(least));
+        let risk = |expr: &Expr| {
+            prudence.price(expr, rows, unexplained)
+                + prudence.price_of_arcs(expr)
+                + price_of_clutter(expr.size() as f64, rows, unexplained)
         };
-        let refine = |best: &Candidate| if outcome.is_final { None } else { self.on_all_rows(best) };
-        self.assemble(ranked.into_iter().filter(is_allowed).collect(), outcome.stop, refine).ok_or(Error::Overflow)
+        candidates.retain(|Candidate { expr, .. }| expr.size() <= self.allowed.max_size && self.allowed.permits(expr));
+        let replicates = Replicates::of(&self.sample, self.scale);
+        self.rank(&mut candidates, outcome.finalists.first(), replicates.as_ref(), risk);
+        candidates.retain(|candidate| candidate.length.is_finite() || candidate.expr.size() == 1);
+        // A closer equation that loses only to an error which replicates share has fitted that error.
+        if let Some(best) = candidates.first().filter(|best| shared_error(replicates.as_ref(), best).is_some()) {
+            let (size, bar) = (best.expr.size(), best.length - best.risk + OVERFITTED);
+            candidates.retain(|other| other.expr.size() <= size || other.length - other.risk < bar);
+        }
+        // Whoever asks for a network as it was trained wants that, however long it is.
+        candidates.sort_by_key(|candidate| outcome.is_final && candidate.expr.size() == 1);
+        let refine =
+            |best: &Candidate| if outcome.is_final { None } else { self.refined(best, replicates.as_ref(), &risk) };
+        self.assemble(candidates, outcome.stop, refine).ok_or(Error::Overflow)
     }
 
     /// A constant, the finalists, and some of the front, in that order.
@@ -152,9 +159,9 @@ impl<'a> Finisher<'a> {
         let constant = Expr::from(median(inliers.target().iter().copied()) + f64::MIN_POSITIVE);
         let jobs = [&constant].into_iter().chain(finalists).map(|expr| (expr, close));
         let finish = |(index, (expr, evidence))| match index {
-            1.. if outcome.is_final => Some((index, self.judged(Expr::clone(expr), Vec::new()))),
+            1.. if outcome.is_final => Some((index, self.as_it_is(expr))),
             2.. if self.deadline.is_overdue() => None,
-            _ => Some((index, self.shortened(&tidy_up(expr, &self.ranges, evidence), evidence))),
+            _ => Some((index, self.polished(expr, evidence, is_exact))),
         };
         // The bridge starts the jobs in their order, so a deadline drops the least likely.
         let finished: Vec<_> =
@@ -162,20 +169,35 @@ impl<'a> Finisher<'a> {
         finished.into_iter().sorted_by_key(|&(index, _)| index).map(|(_, candidate)| candidate).collect()
     }
 
-    /// Likeliest first, with the prices that depend on how close the best come.
-    fn ranked(&self, mut candidates: Vec<Candidate>, favourite: Option<&Expr>) -> Vec<Candidate> {
-        let (prudence, rows) = (Prudence::new(&self.sample), self.sample.rows());
-        let least = candidates.iter().map(|candidate| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
+    /// Beside an exact law, the errors of the others are of no interest.
+    fn polished(&self, expr: &Expr, evidence: Evidence, is_beside_law: bool) -> Candidate {
+        let tidy = tidy_up(expr, &self.ranges, evidence);
+        let recentred = evidence.with_origins(&tidy);
+        let fitted = recentred.as_ref().unwrap_or(&tidy);
+        let loosened = if is_beside_law { None } else { evidence.loosen(fitted) };
+        let mut candidate = self.shortened(fitted, loosened, evidence);
+        // An origin is only a way of writing, and costs nothing.
+        candidate.length -= description_length(&fitted.expr()) - description_length(&tidy.expr());
+        candidate
+    }
+
+    /// Sorts the likeliest first, with the prices that depend on how close the best come.
+    fn rank(
+        &self,
+        candidates: &mut [Candidate],
+        favourite: Option<&Expr>,
+        replicates: Option<&Replicates>,
+        risk: impl Fn(&Expr) -> f64,
+    ) {
         let floor = favourite.map_or(0.0, |favourite| self.precision.floor(favourite, self.scale));
-        let (unexplained, exact_variance) = (self.unexplained(least), self.precision.exact_variance(self.scale));
-        for Candidate { expr, length, misfit, .. } in &mut candidates {
-            *length += misfit.unearned_nats(rows, floor, exact_variance)
-                + prudence.price(expr, rows, unexplained)
-                + prudence.price_of_arcs(expr)
-                + price_of_clutter(expr.size() as f64, rows, unexplained);
+        let exact_variance = self.precision.exact_variance(self.scale);
+        for candidate in candidates.iter_mut() {
+            let shared = shared_error(replicates, candidate).map_or(0.0, |(nats, _)| nats);
+            candidate.risk = risk(&candidate.expr);
+            candidate.length +=
+                candidate.misfit.unearned_nats(self.sample.rows(), floor, exact_variance) + candidate.risk - shared;
         }
         candidates.sort_by(|a, b| a.length.total_cmp(&b.length));
-        candidates
     }
 
     /// The share of the target's variance that residuals of this variance are.
@@ -190,75 +212,47 @@ impl<'a> Finisher<'a> {
         let fitted = on_table.filter(|fitted| fitted.loss.is_finite()).unwrap_or_else(|| fit_on(&self.sample));
         let Template { values, .. } = &fitted.template;
         let values = match values.len() > names.len() {
-            true => self.evidence(self.split.fitted()).shorten(&fitted, self.options.max_digits),
-            false => values.iter().map(|&value| to_digits(value, self.options.max_digits)).collect(),
+            true => self.evidence(self.split.fitted()).shorten(&fitted, self.max_digits()),
+            false => values.iter().map(|&value| to_digits(value, self.max_digits())).collect(),
         };
-        let mut candidate = self.candidate(&fitted, &values);
-        let unused = (1..).map(|number| format!("c{number}")).filter(|name| !names.contains(name));
-        candidate
-            .constants
-            .iter_mut()
-            .zip(names.iter().cloned().chain(unused))
-            .for_each(|(constant, name)| constant.name = name);
+        let mut candidate = self.candidate(&fitted, None, &values, &(0..values.len()).collect_vec(), &names);
         // Constants that are multiplied together show the noise of arithmetic in their last digits.
-        candidate.expr = to_digits_everywhere(&candidate.expr, MOST_DIGITS);
+        candidate.expr = to_digits_everywhere(&candidate.expr, self.max_digits().max(MOST_DIGITS));
         candidate.misfit.outliers.clear();
         candidate.misfit.variance = sum_of_squares(&candidate.residuals) / self.sample.rows() as f64;
-        let is_exact = self.quality(&candidate) == Quality::Exact;
-        self.assemble(vec![candidate], if is_exact { Stop::Exact } else { stop }, |_| None).ok_or(Error::UndefinedForm)
+        let stop = if self.is_exact(&candidate) { Stop::Exact } else { stop };
+        self.assemble(vec![candidate], stop, |_| None).ok_or(Error::UndefinedForm)
     }
 
-    /// With its constants rounded, and numbered in the order in which they are printed.
-    fn shortened(&self, fitted: &Fitted, evidence: Evidence) -> Candidate {
-        let values = evidence.shorten(fitted, self.options.max_digits);
-        let mut candidate = self.candidate(fitted, &values);
-        let text = candidate.expr.print(Syntax::Sympy, &vec![String::new(); self.ranges.len()]);
-        let place = |index: usize| text.find(&Number::decimal(values.get(index)?.abs()).to_string());
-        let ordered =
-            candidate.constants.drain(..).enumerate().sorted_by_key(|&(index, _)| place(index).unwrap_or(usize::MAX));
-        candidate.constants = ordered
-            .zip(1..)
-            .map(|((_, constant), number)| Constant { name: format!("c{number}"), ..constant })
-            .collect();
-        candidate
-    }
-
-    /// The equation with these rounded `values` for its constants, which are still to be named.
-    fn candidate(&self, fitted: &Fitted, values: &[f64]) -> Candidate {
-        let mut template = Template { values: values.to_vec(), ..fitted.template.clone() };
-        let units = self.units.map(|units| units.assign(&mut template)).unwrap_or_default();
-        let constant = |index: usize| Constant {
-            name: String::new(),
-            value: *fitted.template.values.get(index).unwrap_or(&template.values[index]),
-            standard_error: if index < values.len() { fitted.error_if_determined(index) } else { Some(0.0) },
-            unit: units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string())),
+    /// The chosen equation, fitted on all the rows and with only the exact numbers that they allow, and the count of
+    /// its outliers.
+    fn refined(
+        &self,
+        best: &Candidate,
+        replicates: Option<&Replicates>,
+        risk: &impl Fn(&Expr) -> f64,
+    ) -> Option<(Candidate, usize)> {
+        let is_whole = self.sample.rows() == self.split.fitted().rows();
+        let all = if is_whole { &self.sample } else { self.has_time_for_table().then(|| self.split.fitted())? };
+        let misfit = match is_whole {
+            true => best.misfit.clone(),
+            false => Misfit::of(&self.scale.residuals_of(&best.expr, all), 0, self.least_variance),
         };
-        let constants = (0..template.values.len()).map(constant).collect();
-        Candidate { unrounded: fitted.expr(), ..self.judged(template.with_values(&template.values), constants) }
-    }
-
-    fn judged(&self, expr: Expr, constants: Vec<Constant>) -> Candidate {
-        let residuals = self.scale.residuals_of(&expr, &self.sample);
-        let misfit = Misfit::of(&residuals, constants.len(), self.least_variance);
-        let length = misfit.nats + description_length(&expr);
-        Candidate { length, unrounded: expr.clone(), expr, constants, residuals, misfit }
-    }
-
-    /// Fits the constants once more where the sample is not the whole table, and counts the outliers.
-    fn on_all_rows(&self, best: &Candidate) -> Option<(Equation, usize)> {
-        if self.sample.rows() == self.split.fitted().rows() || !self.has_time_for_table() {
-            return None;
-        }
-        let misfit = Misfit::of(&self.scale.residuals_of(&best.expr, self.split.fitted()), 0, self.least_variance);
-        let inliers = (!misfit.outliers.is_empty()).then(|| self.split.fitted().without(&misfit.outliers));
-        let evidence = self.evidence(inliers.as_ref().unwrap_or(self.split.fitted()));
-        let equation = if best.constants.is_empty() || misfit.variance <= self.least_variance {
-            self.equation(best)
+        let inliers = (!misfit.outliers.is_empty()).then(|| all.without(&misfit.outliers));
+        let mut evidence = self.evidence(inliers.as_ref().unwrap_or(all));
+        // More rows only repeat an error that they share.
+        let repeated = all.rows() as f64 / self.sample.rows() as f64;
+        evidence.least_variance += shared_error(replicates, best).map_or(0.0, |(_, variance)| variance * repeated);
+        let refined = if misfit.variance <= self.least_variance || (is_whole && self.is_exact(best)) {
+            best.clone()
+        } else if best.expr.variables().is_empty() {
+            self.mean(evidence.data)
         } else {
-            let fitted = Some(evidence.fit(&best.unrounded)).filter(|fitted| fitted.loss.is_finite())?;
-            self.equation(&self.shortened(&fitted, evidence))
+            let fitted = Some(evidence.refit(best.unrounded.clone())).filter(|fitted| fitted.loss.is_finite())?;
+            let (fitted, loosened) = evidence.settle(fitted, risk);
+            self.shortened(&fitted, loosened, evidence)
         };
-        Some((equation?, misfit.outliers.len()))
+        Some((Candidate { length: best.length, risk: best.risk, ..refined }, misfit.outliers.len()))
     }
 
     /// Past the deadline, only the scores that a model must have may read more rows than the sample's.
@@ -270,4 +264,10 @@ impl<'a> Finisher<'a> {
         let Self { scale, least_variance, allowed, deadline, .. } = *self;
         Evidence { data, unseen: None, scale, least_variance, lawlessness: 0.0, allowed, deadline }
     }
+}
+
+/// Outliers would pass for the scatter of replicates, and have their own account.
+fn shared_error(replicates: Option<&Replicates>, candidate: &Candidate) -> Option<(f64, f64)> {
+    let replicates = replicates.filter(|_| candidate.misfit.outliers.is_empty())?;
+    replicates.shared_error(&candidate.residuals, candidate.unrounded.values.len())
 }

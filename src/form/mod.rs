@@ -51,7 +51,7 @@ impl Form {
     pub fn new(text: &str, starts: &[String], data: &Dataset) -> Result<Self, Error> {
         let (columns, mut names) = (data.names().len(), data.names().to_vec());
         let (expr, holes) = parse_form(text, &mut names)?;
-        check_constants(data.names(), &names[columns..])?;
+        check_constants(data, &names[columns..])?;
         if let Some(&stranger) = holes.iter().flat_map(|hole| &hole.arguments).find(|&&index| index >= columns) {
             return Err(Error::UnknownColumn { name: names[stranger].clone(), known: data.names().to_vec() });
         }

@@ -73,7 +73,8 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
         }
         parents.extend([template.values.clone(), best.template.values.clone()]);
     }
-    best.template
+    let polishing = Evidence { deadline: task.last_deadline, ..evidence };
+    polishing.plain_waves_of_form(best, |index| starts[index].is_some(), CONVERGED).template
 }
 
 /// A constant is often a pure number, or a value, width, rate or frequency of a column or the target.

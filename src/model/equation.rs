@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Quality};
-use crate::Error;
+use super::Columns;
 use crate::expr::{Expr, Syntax, readable_symbol};
+use crate::{Error, Flaw, Quality};
 
 /// An equation in the table's own units. It displays as `m*v**2/2`.
 ///
@@ -15,6 +15,8 @@ use crate::expr::{Expr, Syntax, readable_symbol};
 #[derive(Clone, Debug)]
 pub struct Equation {
     pub(crate) expr: Expr,
+    /// With a variable for each of its constants, and then those of the columns.
+    pub(crate) named: Option<Expr>,
     pub(crate) columns: Arc<Columns>,
     pub(crate) scores: Scores,
 }
@@ -25,11 +27,12 @@ pub(crate) struct Scores {
     pub rmse: f64,
     pub held_out_r2: Option<f64>,
     pub quality: Quality,
+    pub flaw: Option<Flaw>,
     pub is_rival: bool,
     pub constants: Vec<Constant>,
 }
 
-/// A constant that was fitted, and not found to be an exact number.
+/// A number of an equation, as the data measures it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Constant {
@@ -41,6 +44,8 @@ pub struct Constant {
     pub standard_error: Option<f64>,
     /// Its unit, if the columns have units and it needs one.
     pub unit: Option<String>,
+    /// The exact number that the equation has in its place, such as `5/2`. The value is then its free estimate.
+    pub exact: Option<String>,
 }
 
 impl Equation {
@@ -64,9 +69,14 @@ impl Equation {
         self.scores.held_out_r2
     }
 
-    /// Whether it is exact, at the noise floor, or an approximation.
+    /// Whether it is exact, at the noise floor or an approximation, if the rows can tell.
     pub fn quality(&self) -> Quality {
         self.scores.quality
+    }
+
+    /// What shows that it is an approximation.
+    pub fn flaw(&self) -> Option<&Flaw> {
+        self.scores.flaw.as_ref()
     }
 
     /// Whether it lost to the fit's choice by less than the data can tell.
@@ -74,7 +84,20 @@ impl Equation {
         self.scores.is_rival
     }
 
-    /// Its fitted constants.
+    /// The equation with the names of its [constants](Self::constants) in their places, such as `c1*x**c2`.
+    pub fn named(&self) -> Option<String> {
+        Some(
+            self.named
+                .as_ref()?
+                .print(Syntax::Sympy, &self.all_names().iter().map(|name| readable_symbol(name)).collect::<Vec<_>>()),
+        )
+    }
+
+    pub(super) fn all_names(&self) -> Vec<String> {
+        self.constants().iter().map(|constant| constant.name.clone()).chain(self.columns.names()).collect()
+    }
+
+    /// Its fitted constants and, under noise, its exact numbers.
     pub fn constants(&self) -> &[Constant] {
         &self.scores.constants
     }

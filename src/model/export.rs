@@ -43,6 +43,10 @@ impl Equation {
             let renamed = uses.iter().filter(|&&index| symbols[index] != names[index]);
             let lines =
                 renamed.map(|&index| format!("{comment} {} is {}.\n", symbols[index], in_comment(&names[index])));
+            let axis = |&index: &usize| {
+                Some(format!("{comment} {} is in {}.\n", symbols[index], self.columns.inputs[index].time.as_ref()?))
+            };
+            let lines = lines.chain(uses.iter().filter_map(axis));
             format!("{comment} Predicts {}.\n{}", in_comment(&self.columns.target), lines.format(""))
         };
         match language {

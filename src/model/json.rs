@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::equation::Scores;
 use super::{Columns, Equation, Language, Model, Run};
 use crate::Error;
-use crate::expr::parse;
+use crate::expr::{Syntax, parse};
 
-/// Raised only with a migration from every earlier format.
-const FORMAT: u64 = 1;
+/// Raised only with a migration from every earlier format. Format 1 lacks some keys, which take their defaults.
+const FORMAT: u64 = 2;
 /// A model of ten thousand columns takes about one megabyte.
 const MOST_BYTES: usize = 64 << 20;
 
@@ -35,6 +35,7 @@ struct Saved<C> {
 #[derive(Serialize, Deserialize)]
 struct SavedEquation {
     equation: String,
+    named_equation: Option<String>,
     size: usize,
     #[serde(flatten)]
     scores: Scores,
@@ -45,6 +46,8 @@ impl Model {
     pub fn to_json(&self) -> String {
         let saved = |equation: &Equation| SavedEquation {
             equation: equation.export(Language::Sympy),
+            named_equation: (equation.named.as_ref())
+                .map(|named| named.print(Syntax::Sympy, &Syntax::Sympy.symbols(&equation.all_names()))),
             size: equation.size(),
             scores: equation.scores.clone(),
         };
@@ -77,16 +80,20 @@ impl Model {
         if front.get(chosen).is_none_or(|chosen| chosen.equation != equation.equation) {
             return Err(damaged(&"`equation` is not the `chosen` one of the `front`"));
         }
-        let (columns, mut names) = (Arc::new(columns), Vec::new());
-        names.extend(columns.names());
-        let read = |SavedEquation { equation, scores, .. }| {
-            let expr = parse(&equation, &mut names).map_err(|error| damaged(&error))?;
-            match names.get(columns.inputs.len()) {
-                Some(stranger) => Err(damaged(&format!("`{stranger}` is not one of its inputs"))),
-                None => Ok(Equation { expr, columns: columns.clone(), scores }),
-            }
+        let parsed = |text: &str, mut names: Vec<String>| {
+            let known = names.len();
+            let expr = parse(text, &mut names).map_err(|error| damaged(&error))?;
+            names
+                .get(known)
+                .map_or(Ok(expr), |stranger| Err(damaged(&format!("`{stranger}` is not one of its inputs"))))
         };
-        Ok(Self { front: front.into_iter().map(read).collect::<Result<_, _>>()?, chosen, columns, run })
+        let columns = Arc::new(columns);
+        let read = |SavedEquation { equation, named_equation, scores, .. }| {
+            let own =
+                Equation { expr: parsed(&equation, columns.names())?, named: None, columns: columns.clone(), scores };
+            Ok(Equation { named: named_equation.map(|text| parsed(&text, own.all_names())).transpose()?, ..own })
+        };
+        Ok(Self { front: front.into_iter().map(read).collect::<Result<_, Error>>()?, chosen, columns, run })
     }
 
     /// Writes [`Model::to_json`] to a file, which is replaced whole or not at all.

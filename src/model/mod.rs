@@ -72,18 +72,6 @@ pub struct Run {
     pub options: Options,
 }
 
-/// How much of the data an equation explains.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Quality {
-    /// It matches the table to the table's own precision.
-    Exact,
-    /// What it leaves looks like noise.
-    NoiseFloor,
-    /// Its residuals have structure left.
-    Approximation,
-}
-
 impl Model {
     /// The chosen equation: after a fit, the one that describes the data most briefly.
     pub fn equation(&self) -> &Equation {

@@ -35,13 +35,14 @@ impl Model {
                 cells.iter().map(|cell| format!("<td style=\"text-align: left\">{}</td>", escape(cell))).join("")
             )
         };
+        let named = chosen.named().into_iter().map(|named| format!("<li>{}</li>\n", escape(&named)));
         let symbols = self.inputs().iter().map(|input| symbol(&input.name)).collect_vec();
         format!(
             "<div style=\"overflow-x: auto; padding: 0.5em 0\"><math display=\"block\" style=\"font-size: 1.5em\">{}<mo>=</mo>{}</math></div>\n{remarks}\
              <ul>\n{}</ul>\n<table>\n<tr><th></th><th>size</th><th>R²</th><th>equation</th></tr>\n{}</table>\n",
             symbol(self.target()),
             chosen.expr.mathml(&symbols),
-            chosen.constants().iter().map(constant).join(""),
+            named.chain(chosen.constants().iter().map(constant)).join(""),
             self.front.iter().enumerate().map(row).join(""),
         )
     }

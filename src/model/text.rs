@@ -4,24 +4,27 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::{Constant, Equation, Model, Quality};
-use crate::Stop;
+use super::{Constant, Equation, Model};
 use crate::expr::{Number, readable_symbol};
 use crate::stats::to_digits;
+use crate::{Flaw, Quality, Stop};
+
+/// An exact equation whose constants are known to this share needs no list of them.
+const SHARP: f64 = 1e-10;
 
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = self.equation();
         writeln!(f, "{} = {chosen}\n", readable_symbol(self.target()))?;
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
-        let says_more =
-            |constant: &Constant| self.run.options.form.is_some() || constant.unit.is_some() || !constant.is_sharp();
+        let is_noisy = chosen.quality() != Quality::Exact;
+        let says_more = |constant: &Constant| {
+            self.run.options.form.is_some() || constant.unit.is_some() || is_noisy || !constant.is_within(SHARP)
+        };
         if chosen.constants().iter().any(says_more) {
-            writeln!(
-                f,
-                "\n{}",
-                chosen.constants().iter().map(|constant| format!("  {} = {constant}", constant.name)).join("\n")
-            )?;
+            writeln!(f)?;
+            chosen.named().filter(|_| chosen.size() > 1).iter().try_for_each(|named| writeln!(f, "  {named}"))?;
+            chosen.constants().iter().try_for_each(|constant| writeln!(f, "  {} = {constant}", constant.name))?;
         }
         if self.front.len() > 1 {
             let width = self.front.iter().map(|equation| r2_text(equation.r2()).len()).max().unwrap_or(0).max(2);
@@ -47,15 +50,10 @@ impl Model {
         let held_out = chosen
             .held_out_r2()
             .map(|r2| format!(", and {} on the {} held out from the search", r2_text(r2), run.rows_held_out));
-        let quality = match chosen.quality() {
-            Quality::Exact => "It is exact to the table's precision.",
-            Quality::NoiseFloor => "It is at the noise floor: its residuals show no structure.",
-            Quality::Approximation => "It is an approximation: its residuals have structure left.",
-        };
         let has_rivals = self.front.iter().any(Equation::is_rival) && !chosen.is_rival();
         let remarks = [
             Some(format!("R² is {} on {} rows{}.", r2_text(chosen.r2()), run.rows_used, held_out.unwrap_or_default())),
-            Some(quality.to_owned()),
+            Some(self.verdict()),
             (run.outliers > 0)
                 .then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
             (run.weighed_by_rounding && chosen.quality() != Quality::Exact).then(|| {
@@ -72,6 +70,24 @@ impl Model {
             Some(format!("{} is in {}.", readable_symbol(&input.name), input.time.as_ref()?))
         });
         times.chain(remarks.into_iter().flatten()).collect_vec()
+    }
+
+    fn verdict(&self) -> String {
+        let flaw = match self.equation().flaw() {
+            Some(Flaw::Replicates) => "rows with the same inputs agree better than it fits them".to_owned(),
+            Some(Flaw::LeftOut(name)) => format!("its residuals follow {}, which was left out", readable_symbol(name)),
+            Some(&Flaw::Input(index)) if let Some(input) = self.inputs().get(index) => {
+                format!("its residuals follow {}", readable_symbol(&input.name))
+            }
+            Some(Flaw::CloserEquation) => "another equation fits far more closely".to_owned(),
+            _ => "its residuals have structure left".to_owned(),
+        };
+        match self.equation().quality() {
+            Quality::Exact => "It is exact to the table's precision.".to_owned(),
+            Quality::NoiseFloor => "It is at the noise floor: its residuals show no structure.".to_owned(),
+            Quality::Approximation => format!("It is an approximation: {flaw}."),
+            Quality::Undecided => "The distinct rows are too few to tell whether it is right.".to_owned(),
+        }
     }
 
     pub(super) fn mark(&self, index: usize) -> char {
@@ -93,9 +109,8 @@ pub(super) fn r2_text(r2: f64) -> String {
 }
 
 impl Constant {
-    /// Whether its error is that of arithmetic alone.
-    fn is_sharp(&self) -> bool {
-        self.standard_error.is_some_and(|error| error <= 1e-10 * self.value.abs() || !error.is_normal())
+    fn is_within(&self, share: f64) -> bool {
+        self.standard_error.is_some_and(|error| error <= share * self.value.abs() || !error.is_normal())
     }
 }
 
@@ -103,15 +118,18 @@ impl fmt::Display for Constant {
     /// `9.81 ± 0.02`: the digits that the error supports, and two of an error that opens with a one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unit = self.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
-        let Some(error) = self.standard_error.filter(|_| !self.is_sharp()) else {
-            let doubt = if self.standard_error.is_none() { " (not determined by the data)" } else { "" };
+        let unit = unit + &self.exact.as_ref().map(|exact| format!(", taken as {exact}")).unwrap_or_default();
+        let Some(error) = self.standard_error.filter(|_| !self.is_within(f64::EPSILON)) else {
+            let doubt = if self.standard_error.is_none() { " (error not determined by the data)" } else { "" };
             return write!(f, "{}{unit}{doubt}", Number::decimal(to_digits(self.value, 12)));
         };
         let last = (error / 2.0).log10().floor() as i32;
         let first = self.value.abs().max(error).log10().floor() as i32;
-        if (-4..6).contains(&first) && last <= 0 {
-            let decimals = -last as usize;
-            return write!(f, "{:.decimals$} ± {error:.decimals$}{unit}", self.value);
+        if (-4..6).contains(&first) || (first > 0 && last <= 0) {
+            let (decimals, step) = (-last.min(0) as usize, 10f64.powi(last.max(0)));
+            let [value, error] =
+                [self.value, error].map(|own| if last > 0 { (own / step).round() * step + 0.0 } else { own });
+            return write!(f, "{value:.decimals$} ± {error:.decimals$}{unit}");
         }
         let (decimals, power) = ((first - last).max(0) as usize, 10f64.powi(first));
         write!(f, "({:.decimals$} ± {:.decimals$})e{first}{unit}", self.value / power, error / power)
@@ -124,10 +142,14 @@ mod tests {
 
     #[test]
     fn a_constant_shows_the_digits_that_its_error_supports() {
-        let shown =
-            |value, error| Constant { name: String::new(), value, standard_error: Some(error), unit: None }.to_string();
+        let shown = |value, error| {
+            Constant { name: String::new(), value, standard_error: Some(error), unit: None, exact: None }.to_string()
+        };
         assert_eq!(shown(9.8123, 0.0213), "9.81 ± 0.02");
         assert_eq!(shown(365.512, 0.134), "365.51 ± 0.13");
+        assert_eq!(shown(193.4, 21.0), "190 ± 20");
+        assert_eq!(shown(48_213.0, 1_340.0), "48200 ± 1300");
+        assert_eq!(shown(9_192_631_770.000_3, 0.000_42), "9192631770.0003 ± 0.0004");
         assert_eq!(shown(6.67431e-11, 4e-15), "(6.6743 ± 0.0004)e-11");
     }
 }

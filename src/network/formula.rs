@@ -19,6 +19,9 @@ use crate::noise::Scale;
 const CHUNK: usize = 1024;
 /// A pass over this many rows, which hold any sample of a table, ends whatever the time.
 const SURE_ROWS: usize = 16 * CHUNK;
+/// The square of a slope outside this range may not be a number, so its constant is counted in another unit.
+const SQUARABLE: Range<f64> = 1e-60..1e60;
+const SIZING_ROWS: usize = 64;
 /// A start that is already near the minimum wants a Gauss-Newton step.
 const FIRST_DAMPING: f64 = 1e-10;
 const FAR_DAMPING: f64 = 1e-2;
@@ -31,8 +34,9 @@ pub struct Refit {
     /// The sum of squared residuals; infinite if the expression has no real value on some row, or if the
     /// deadline cut the first pass over a large table short.
     pub loss: f64,
-    /// JᵀJ.
+    /// JᵀJ, for constants that are counted in their `sizes`.
     pub curvature: DMatrix<f64>,
+    pub sizes: Vec<f64>,
 }
 
 /// Fits `template`, whose variables are the data's columns followed by the constants.
@@ -47,8 +51,10 @@ pub fn refit(
     deadline: Deadline,
     is_done: impl Fn(f64, f64) -> bool,
 ) -> Refit {
-    let formula = Formula::new(template, data, scale, deadline);
-    let numbers = Device::CPU.values(start).unsqueeze(0);
+    let formula = Formula::new(template, start, data, scale, deadline);
+    let sizes = formula.sizes.clone();
+    let units = Device::CPU.values(&sizes);
+    let numbers = Device::CPU.values(start).unsqueeze(0) / &units;
     let mut solver = Solver::new(formula, numbers.copy(), numbers.zeros_like(), Device::CPU.values(&[FIRST_DAMPING]));
     let width = start.len();
     let read = |solver: &Solver<Formula>| DMatrix::from_vec(width + 1, width + 1, to_host(solver.products()));
@@ -60,7 +66,7 @@ pub fn refit(
         solver.step();
     }
     let curvature = read(&solver).view((0, 0), (width, width)).into_owned();
-    Refit { constants: to_host(solver.numbers()), loss: solver.losses()[0], curvature }
+    Refit { constants: to_host(&(solver.numbers() * units)), loss: solver.losses()[0], curvature, sizes }
 }
 
 /// Trains all the `starts` side by side, and returns where they got to, best first.
@@ -71,14 +77,19 @@ pub fn refit_many(
     steps: usize,
     deadline: Deadline,
 ) -> Vec<Vec<f64>> {
-    let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]);
+    let formula = Formula::new(template, &starts[0], data, scale, deadline);
+    let sizes = formula.sizes.clone();
+    let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]) / Device::CPU.values(&sizes);
     let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
-    let formula = Formula::new(template, data, scale, deadline);
     let mut solver = Solver::new(formula, numbers.copy(), numbers.zeros_like(), dampings);
     (0..steps).take_while(|_| deadline.reached().is_none()).for_each(|_| solver.step());
     let (numbers, losses) = solver.finish();
     let ranked = numbers.chunks(starts[0].len()).zip(losses).sorted_by(|a, b| a.1.total_cmp(&b.1));
-    ranked.map(|(numbers, _)| numbers.to_vec()).collect()
+    ranked.map(|(numbers, _)| in_own_units(numbers, &sizes)).collect()
+}
+
+fn in_own_units(numbers: &[f64], sizes: &[f64]) -> Vec<f64> {
+    numbers.iter().zip(sizes).map(|(number, size)| number * size).collect()
 }
 
 /// What an undamped step would gain if the problem were linear.
@@ -95,6 +106,8 @@ struct Formula<'a> {
     scale: Scale,
     /// The target on that scale.
     goal: Vec<f64>,
+    /// The unit in which the solver counts each constant.
+    sizes: Vec<f64>,
     deadline: Deadline<'a>,
 }
 
@@ -123,20 +136,34 @@ impl LeastSquares for Formula<'_> {
 }
 
 impl<'a> Formula<'a> {
-    fn new(template: &Expr, data: &'a Dataset, scale: Scale, deadline: Deadline<'a>) -> Self {
+    fn new(template: &Expr, start: &[f64], data: &'a Dataset, scale: Scale, deadline: Deadline<'a>) -> Self {
         let goal = data.target().par_iter().with_min_len(CHUNK).map(|&y| scale.apply(y)).collect();
-        Self { tape: Tape::of(template), data, scale, goal, deadline }
+        let (tape, rows) = (Tape::of(template), 0..data.rows().min(SIZING_ROWS));
+        let size = |derivatives: Vec<f64>| {
+            let slopes = derivatives.iter().zip(data.target()).map(|(slope, &y)| (slope * scale.slope(y)).abs());
+            let steepest = slopes.filter(|slope| slope.is_normal()).fold(0.0, f64::max);
+            if steepest == 0.0 || SQUARABLE.contains(&steepest) { 1.0 } else { (-steepest.log2().round()).exp2() }
+        };
+        // A constant of ordinary size with no effect on these rows may well have one on others.
+        let is_ordinary = |value: f64| SQUARABLE.contains(&value.abs()) && SQUARABLE.contains(&scale.slope(0.0));
+        let sizes = match start.iter().copied().all(is_ordinary) {
+            true => vec![1.0; start.len()],
+            false => tape.differentiate(data.columns(), start, rows).1.into_iter().map(size).collect(),
+        };
+        Self { tape, data, scale, goal, sizes, deadline }
     }
 
     /// The rows of the Jacobian, then the residuals.
-    fn stack(&self, constants: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
-        let Self { tape, data, scale, goal, deadline } = self;
+    fn stack(&self, numbers: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
+        let Self { tape, data, scale, goal, sizes, deadline } = self;
         deadline.monitor.count_refit(rows.len());
-        let (predicted, mut stack) = tape.differentiate(data.columns(), constants, rows.clone());
+        let (predicted, mut stack) = tape.differentiate(data.columns(), &in_own_units(numbers, sizes), rows.clone());
         let slopes = rows.clone().zip(&predicted).map(|(row, &y)| data.trust_in(row) * scale.slope(y)).collect_vec();
-        for (derivative, slope) in stack.iter_mut().flat_map(|derivatives| derivatives.iter_mut().zip(&slopes)) {
-            // A root of zero has a value but no slope. That row must not stop the fit.
-            *derivative = if derivative.is_finite() { *derivative * slope } else { 0.0 };
+        for (derivatives, size) in stack.iter_mut().zip(sizes) {
+            for (derivative, slope) in derivatives.iter_mut().zip(&slopes) {
+                // A root of zero has a value but no slope. That row must not stop the fit.
+                *derivative = if derivative.is_finite() { *derivative * slope * size } else { 0.0 };
+            }
         }
         stack.push(rows.zip(predicted).map(|(row, y)| data.trust_in(row) * (goal[row] - scale.apply(y))).collect());
         stack

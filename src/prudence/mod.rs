@@ -5,6 +5,8 @@
 
 mod fragility;
 mod length;
+mod replicates;
+mod threading;
 
 use std::f64::consts::PI;
 use std::ops::RangeInclusive;
@@ -13,6 +15,8 @@ use itertools::Itertools;
 
 use fragility::fragility;
 pub use length::{description_length, price_of_clutter, price_of_functions};
+pub use replicates::Replicates;
+use threading::Threading;
 
 use crate::chance::Chance;
 use crate::data::Dataset;
@@ -43,6 +47,8 @@ const INTERCEPT: f64 = 3.0;
 const STEEPNESS: f64 = 4.0;
 /// For a wave that stands in for a mere bend.
 const ARC: f64 = 4.0;
+/// A longer equation that is this many nats behind a shorter one is closer only because it fits the noise.
+pub const OVERFITTED: f64 = 8.0;
 const PROBES: usize = 2048;
 /// How far outside its range a column is probed, in mean gaps between rows.
 const REACH: f64 = 6.0;
@@ -56,6 +62,7 @@ pub struct Prudence {
     outside: Vec<Vec<f64>>,
     /// The target's range, widened by its own width on each side.
     tame: RangeInclusive<f64>,
+    threading: Threading,
 }
 
 impl Prudence {
@@ -79,12 +86,15 @@ impl Prudence {
             between: data.columns().iter().map(between).collect(),
             outside: data.columns().iter().enumerate().map(outside).collect(),
             tame: 2.0 * low - high..=2.0 * high - low,
+            threading: Threading::new(data),
         }
     }
 
     /// In nats, on this many rows, where the best equation leaves `unexplained` of the variance.
     pub fn price(&self, expr: &Expr, rows: usize, unexplained: f64) -> f64 {
-        if unexplained < LEAST_SHARE {
+        if self.threading.is_in(expr) {
+            return f64::INFINITY;
+        } else if unexplained < LEAST_SHARE {
             return 0.0;
         }
         let choice = 2.0 * (self.between.len() as f64 / FREE_COLUMNS).max(1.0).ln() * expr.variables().len() as f64;

@@ -2,13 +2,10 @@
 //!
 //! After each rounding the other constants are fitted again, so they make up for it.
 
-use std::f64::consts::LN_10;
-
-use itertools::Itertools;
-use ordered_float::OrderedFloat;
+use itertools::{Itertools, izip};
 
 use super::template::Template;
-use super::tidy_values::{Role, TidyValue, short_decimal_price, tidy_values, untidy_price};
+use super::tidy_values::{Role, TidyValue, tidy_values, untidy_price};
 use crate::allowed::Allowed;
 use crate::data::Dataset;
 use crate::expr::Expr;
@@ -17,26 +14,19 @@ use crate::network::refit;
 use crate::noise::Scale;
 use crate::precision::Precision;
 use crate::quadratic::Quadratic;
-use crate::stats::{sum_of_squares, to_digits};
+use crate::stats::sum_of_squares;
 
-const MOST_STEPS: usize = 20;
+pub(super) const MOST_STEPS: usize = 20;
 /// A fit is done when a further step could gain less than this many nats.
-const NEGLIGIBLE: f64 = 0.01;
+pub(super) const NEGLIGIBLE: f64 = 0.01;
 /// The most nats that one rounding may lose, which is four standard errors.
-const LARGEST_LOSS: f64 = 8.0;
-/// What dropping a digit of a coefficient is worth, in nats. Exponents are round more often, and
-/// pay a digit's full price.
-const COEFFICIENT_DIGIT: f64 = 0.5;
-/// A single digit is rarely worth its error.
-const SECOND_DIGIT: f64 = 0.05;
+pub(super) const LARGEST_LOSS: f64 = 8.0;
 /// The relative error of a term in `f64`. Where large terms cancel, it leaves more than the target's size suggests.
 const LAST_BITS: f64 = 1e-15;
 /// The nats that it takes to say that one exponent is as large as another; about those of a simple fraction.
 const TIE: f64 = 2.0;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;
-/// The nats that a rounding may lose where there is no time for the other constants to follow.
-const HURRIED_LOSS: f64 = 0.1;
 
 /// The data that roundings are held against.
 #[derive(Clone, Copy)]
@@ -62,6 +52,8 @@ pub struct Fitted {
     quadratic: Option<Quadratic>,
     pub loss: f64,
     variance: f64,
+    /// Without them, nothing measures the noise.
+    has_spare_rows: bool,
 }
 
 impl Fitted {
@@ -78,28 +70,22 @@ impl Fitted {
             .as_ref()?
             .is_determined(index)
             .then(|| self.standard_error(index))
-            .filter(|error| error.is_finite())
+            .filter(|error| error.is_finite() && self.has_spare_rows)
     }
 
-    fn nats(&self, extra_loss: f64) -> f64 {
+    pub(super) fn nats(&self, extra_loss: f64) -> f64 {
         extra_loss / (2.0 * self.variance)
     }
 
     /// The nats of fit that pinning a constant is expected to lose.
-    fn price(&self, index: usize, value: f64) -> f64 {
+    pub(super) fn price(&self, index: usize, value: f64) -> f64 {
         self.quadratic.as_ref().map_or(0.0, |quadratic| self.nats(quadratic.price(index, value)))
     }
 
-    /// Each constant with the digits that it needs if the others stay as they are. This takes no look at the data.
-    fn rounded_apart(&self, max_digits: usize) -> Vec<f64> {
-        let rounded = |(index, &value): (usize, &f64)| {
-            let price = |short: f64| Some(self.quadratic.as_ref()?.price_alone(index, short - value));
-            // No price at all means that the constant has no slope, as in `sign(x - c)`.
-            let is_harmless = |short: &f64| price(*short).is_some_and(|p| p.is_normal() && self.nats(p) < HURRIED_LOSS);
-            let mut choices = (2..max_digits).map(|digits| to_digits(value, digits));
-            choices.find(is_harmless).unwrap_or_else(|| to_digits(value, max_digits))
-        };
-        self.template.values.iter().enumerate().map(rounded).collect()
+    /// The same if the other constants stay. `None` if the constant has no slope.
+    pub(super) fn price_alone(&self, index: usize, value: f64) -> Option<f64> {
+        let price = self.quadratic.as_ref()?.price_alone(index, value - self.template.values[index]);
+        price.is_normal().then(|| self.nats(price))
     }
 
     /// The exact values of a constant that would shorten the description.
@@ -129,11 +115,15 @@ impl<'a> Evidence<'a> {
 
     pub fn is_exact(&self, fitted: &Fitted) -> bool {
         let exact_variance = Precision::new(self.data).exact_variance_of(&fitted.expr(), self.scale);
-        fitted.loss / self.spare_rows(&fitted.template) <= exact_variance.max(self.least_variance)
+        fitted.loss / self.spare_rows(&fitted.template) <= exact_variance
     }
 
     pub fn fit(&self, expr: &Expr) -> Fitted {
         self.fit_for(expr, MOST_STEPS)
+    }
+
+    pub fn refit(&self, template: Template) -> Fitted {
+        self.fit_template(template, MOST_STEPS, NEGLIGIBLE)
     }
 
     pub fn fit_for(&self, expr: &Expr, steps: usize) -> Fitted {
@@ -146,17 +136,16 @@ impl<'a> Evidence<'a> {
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
         let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss);
         let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, self.deadline, is_done);
-        let leverage: f64 = fit
-            .constants
-            .iter()
-            .zip(&fit.curvature.diagonal())
-            .map(|(value, curvature)| value * value * curvature)
+        let leverage: f64 = izip!(&fit.constants, &fit.sizes, &fit.curvature.diagonal())
+            .map(|(value, size, curvature)| (value / size).powi(2) * curvature)
             .sum();
         let variance = variance(fit.loss).max(LAST_BITS * LAST_BITS * leverage / spare_rows);
         let is_usable = fit.loss.is_finite() && !fit.constants.is_empty();
-        let quadratic = is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants)).flatten();
+        let quadratic =
+            is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants, &fit.sizes)).flatten();
         template.values = fit.constants;
-        Fitted { template, quadratic, loss: fit.loss, variance }
+        let has_spare_rows = self.data.rows() > template.values.len();
+        Fitted { template, quadratic, loss: fit.loss, variance, has_spare_rows }
     }
 
     /// Makes constants exact one by one, the likeliest first.
@@ -171,7 +160,7 @@ impl<'a> Evidence<'a> {
                 break;
             };
             let trial = self.pinned(&fitted, index, tidy.value, &tidy.expr);
-            if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial) {
+            if fitted.nats(trial.loss - fitted.loss) < allowance && self.holds_on_unseen(&fitted, &trial.expr()) {
                 fitted = trial;
                 // A zero takes other constants away with it.
                 let left = fitted.template.expr.variables();
@@ -195,40 +184,11 @@ impl<'a> Evidence<'a> {
             let trial = (least_loss < allowance).then(|| self.fit(&fitted.template.with_values(&values)))?;
             let is_shorter =
                 trial.template.values.len() < values.len() && fitted.nats(trial.loss - fitted.loss) < allowance;
-            (is_shorter && self.holds_on_unseen(&fitted, &trial)).then_some(trial)
+            (is_shorter && self.holds_on_unseen(&fitted, &trial.expr())).then_some(trial)
         };
         let shorter =
             fitted.template.exponents().array_combinations().take_while(|_| !self.deadline.is_overdue()).find_map(tied);
         shorter.map_or(fitted, |shorter| self.tie_exponents(shorter))
-    }
-
-    /// The constants with the fewest digits that the data supports, and at most `max_digits`.
-    pub fn shorten(&self, original: &Fitted, max_digits: usize) -> Vec<f64> {
-        let Template { values, roles, .. } = &original.template;
-        let precision = |index: usize| OrderedFloat(values[index].abs() / original.standard_error(index));
-        let mut fitted = original.clone();
-        for index in (0..values.len()).sorted_by_key(|&index| (roles[index] != Role::Exponent, precision(index))) {
-            // Where many more digits are known, a short decimal is seldom that close by chance.
-            let untidy = untidy_price(values[index], original.standard_error(index), roles[index]);
-            let saving = |digits| (untidy - short_decimal_price(digits)).clamp(0.0, LARGEST_LOSS);
-            let length = |&(value, digits): &(f64, usize)| {
-                OrderedFloat(fitted.price(index, value) + price_of_digits(digits, roles[index]) - saving(digits))
-            };
-            let holds = |(value, digits): (f64, usize)| {
-                let trial = self.pinned(&fitted, index, value, &value.into());
-                let allowance = (fitted.price(index, value) + 1.0).max(saving(digits));
-                (digits == max_digits || fitted.nats(trial.loss - fitted.loss) < allowance).then_some(trial)
-            };
-            let choices = (max_digits.min(1)..=max_digits)
-                .map(|digits| (to_digits(fitted.template.values[index], digits), digits));
-            // The longest choice always holds, so only the deadline leaves none.
-            match choices.sorted_by_key(length).take_while(|_| !self.deadline.is_overdue()).find_map(holds) {
-                Some(rounded) => fitted = rounded,
-                None => return original.rounded_apart(max_digits),
-            }
-        }
-        let longest = || values.iter().map(|&value| to_digits(value, max_digits)).collect();
-        if self.holds_on_unseen(original, &fitted) { fitted.template.values } else { longest() }
     }
 
     /// Pins a constant and lets the others follow: linearly if that works as promised, else by a new fit.
@@ -246,22 +206,22 @@ impl<'a> Evidence<'a> {
             ..*fitted
         };
         let is_as_promised = fitted.nats(linear.loss - fitted.loss) < fitted.price(index, value) + 0.5;
-        if is_as_promised { linear } else { self.fit_template(linear.template, MOST_STEPS, NEGLIGIBLE) }
+        if is_as_promised { linear } else { self.refit(linear.template) }
     }
 
-    fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Fitted) -> bool {
+    pub(super) fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Expr) -> bool {
         self.unseen.is_none_or(|unseen| {
-            let (before, after) = (self.loss_on(unseen, &fitted.expr()), self.loss_on(unseen, &rounded.expr()));
+            let (before, after) = (self.loss_on(unseen, &fitted.expr()), self.loss_on(unseen, rounded));
             let variance = fitted.variance.max(before / unseen.rows() as f64);
             !before.is_finite() || (after - before) / (2.0 * variance) < LARGEST_LOSS
         })
     }
 
-    fn spare_rows(&self, template: &Template) -> f64 {
+    pub(super) fn spare_rows(&self, template: &Template) -> f64 {
         self.data.rows().saturating_sub(template.values.len()).max(1) as f64
     }
 
-    fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {
+    pub(super) fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {
         sum_of_squares(&self.scale.residuals_of(expr, data))
     }
 }
@@ -273,13 +233,4 @@ struct Offer {
     /// The nats of fit that it may lose and still shorten the description.
     allowance: f64,
     gain: f64,
-}
-
-fn price_of_digits(digits: usize, role: Role) -> f64 {
-    match role {
-        Role::Exponent => LN_10 * digits as f64,
-        Role::Coefficient | Role::Addend => {
-            COEFFICIENT_DIGIT * digits.saturating_sub(2) as f64 + SECOND_DIGIT * digits.min(2) as f64
-        }
-    }
 }

@@ -1,7 +1,10 @@
 //! An expression with its decimals opened up as variables, so that they can be fitted.
 
+use nalgebra::DVector;
+
 use super::tidy_values::Role;
-use crate::expr::{Expr, Node, Number};
+use crate::data::Dataset;
+use crate::expr::{Expr, Node, Number, Tape};
 
 #[derive(Clone)]
 pub struct Template {
@@ -66,6 +69,13 @@ impl Template {
     pub fn pinned(&self, index: usize, value: &Expr) -> Self {
         let expr = self.close(|k| if k == index { value.clone() } else { Expr::variable(self.columns + k) });
         Self { expr, ..self.clone() }
+    }
+
+    /// The values on the rows, and the derivatives by each constant. A root of zero has no slope, and gets zero.
+    pub fn differentiate(&self, data: &Dataset) -> (Vec<f64>, Vec<DVector<f64>>) {
+        let (values, derivatives) = Tape::of(&self.expr).differentiate(data.columns(), &self.values, 0..data.rows());
+        let finite = |slopes: Vec<f64>| DVector::from(slopes).map(|slope| if slope.is_finite() { slope } else { 0.0 });
+        (values, derivatives.into_iter().map(finite).collect())
     }
 
     pub fn with_values(&self, values: &[f64]) -> Expr {

@@ -3,6 +3,8 @@
 use std::f64::consts::{LN_10, PI, TAU};
 
 use crate::expr::{Expr, Node, Number};
+use crate::options::MOST_DIGITS;
+use crate::stats::to_digits;
 
 // Prices are in nats: minus the logarithm of the chance that a constant of a law is that number.
 // They are set so that a constant that is not tidy passes for a tidy one about once in fifty.
@@ -15,8 +17,9 @@ const SQUARE_ROOT: f64 = 3.0;
 /// A zero takes a whole term away with it.
 const ZERO: f64 = -1.5;
 /// A coefficient of one is common, and goes unwritten.
-const UNWRITTEN: f64 = -1.0;
+const UNWRITTEN: f64 = 2.0;
 const HIGHEST_PRICE: f64 = 24.0;
+const LEAST_ORIGIN: i64 = 100;
 const SHORT_DECIMAL: f64 = 4.5;
 /// The width of the range in which the logarithm of an arbitrary coefficient lies, and an exponent itself.
 const COEFFICIENT_RANGE: f64 = 8.0;
@@ -46,6 +49,14 @@ pub fn untidy_price(value: f64, error: f64, role: Role) -> f64 {
 /// The price of a coefficient that is a decimal of just so many digits.
 pub fn short_decimal_price(digits: usize) -> f64 {
     SHORT_DECIMAL + LN_10 * digits as f64
+}
+
+/// The nats of the briefest way to write a constant: as it is, as an exact number, or as a short decimal.
+pub fn price_of_writing(value: f64, error: f64, role: Role) -> f64 {
+    let exact = tidy_values(value, role, 0.0).into_iter().map(|tidy| (tidy.value, tidy.price));
+    let short = (1..=MOST_DIGITS).map(|digits| (to_digits(value, digits), short_decimal_price(digits)));
+    let prices = exact.chain(short).map(|(near, price)| price + ((near - value) / error).powi(2) / 2.0);
+    prices.fold(untidy_price(1.0, error, role), f64::min)
 }
 
 /// Zero, and the fractions near `value`, for a coefficient also times powers of π and under a root.
@@ -80,6 +91,17 @@ pub fn tidy_values(value: f64, role: Role, lawlessness: f64) -> Vec<TidyValue> {
     found
 }
 
+/// The price of an exact number that an equation has already, which may be one that [`tidy_values`] does not offer.
+pub fn price_of_exact(exact: &Expr, role: Role) -> f64 {
+    let offered = exact
+        .constant_value()
+        .into_iter()
+        .flat_map(|value| tidy_values(value, role, 0.0))
+        .find(|tidy| tidy.expr == *exact);
+    let base_price = if role == Role::Exponent { EXPONENT } else { COEFFICIENT };
+    offered.map_or_else(|| base_price + size_price(2, 1) + price_of_exact_numbers(exact), |tidy| tidy.price)
+}
+
 fn size_price(above: i64, below: i64) -> f64 {
     PER_SIZE * (above.abs().max(1) as f64 * below as f64).ln()
 }
@@ -89,8 +111,17 @@ fn size_price(above: i64, below: i64) -> f64 {
 pub fn price_of_exact_numbers(expr: &Expr) -> f64 {
     match expr.node() {
         Node::Number(Number::Exact(above, below)) => (size_price(*above, *below) - size_price(2, 1)).max(0.0),
+        Node::Sum(terms) if is_origin(terms) => 0.0,
         node => node.operands().iter().map(price_of_exact_numbers).sum(),
     }
+}
+
+/// As in `year - 2000`, where the data's range and not its target has set the number.
+fn is_origin(terms: &[Expr]) -> bool {
+    let is_large = |number: &Expr| {
+        number.as_number().and_then(Number::as_integer).is_some_and(|whole| whole.abs() >= LEAST_ORIGIN)
+    };
+    matches!(terms, [number, column] if is_large(number) && matches!(column.node(), Node::Variable(_)))
 }
 
 /// The best approximations of a positive number by fractions of small terms, from its continued fraction.

@@ -6,6 +6,7 @@
 mod additive;
 mod atoms;
 mod expedition;
+mod far_columns;
 mod focus;
 mod growth;
 mod judge;
@@ -93,9 +94,18 @@ impl Setting<'_> {
     }
 }
 
+pub fn search(task: &Task) -> Outcome {
+    let Some((data, meanings)) = far_columns::with_starts(&task.data) else { return search_weighed(task) };
+    let mut outcome = search_weighed(&Task { data, guesses: task.guesses.clone(), ..*task });
+    for expr in outcome.finalists.iter_mut().chain(&mut outcome.front) {
+        *expr = expr.substitute(|index| meanings[index].clone());
+    }
+    outcome
+}
+
 /// Where the only noise is the rounding of the inputs, it is far larger on some rows than on others, and a
 /// look-alike that fits those rows beats the law. So the search then starts again, with the rows weighed.
-pub fn search(task: &Task) -> Outcome {
+fn search_weighed(task: &Task) -> Outcome {
     let (first, is_rounding) = search_once(task);
     if !is_rounding {
         return first;

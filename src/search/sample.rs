@@ -48,7 +48,7 @@ impl Sample {
 
     /// Under this variance on `scale`, a net is exact to the digits of the table.
     pub fn exact_variance(&self, scale: Scale) -> f64 {
-        self.precision.exact_variance(scale.times(self.target_unit))
+        self.precision.goal_variance(None, scale.times(self.target_unit))
     }
 
     /// The term with the weights that are ±1 in the table's own units, as in `sin(x*y)` or `x - y`.

@@ -8,7 +8,7 @@ mod unit;
 pub use unit::Unit;
 
 use crate::data::names::position;
-use crate::{Dataset, Error};
+use crate::{Dataset, Error, TimeAxis};
 
 pub struct Units {
     inputs: Vec<Unit>,
@@ -19,7 +19,9 @@ impl Units {
     /// From declarations written `column=unit`; `None` if there are none.
     pub fn new(declarations: &[String], data: &Dataset) -> Result<Option<Self>, Error> {
         let names = [data.names(), &[data.target_name().to_owned()]].concat();
-        let mut units = vec![Unit::default(); names.len()];
+        let of_times = |axis: &Option<TimeAxis>| axis.as_ref().and_then(|axis| Unit::parse(axis.unit().symbol()));
+        let mut units: Vec<_> =
+            data.time_axes().iter().chain([&None]).map(|axis| of_times(axis).unwrap_or_default()).collect();
         for declaration in declarations {
             let bad = || Error::BadOption {
                 option: "a unit",
@@ -27,7 +29,12 @@ impl Units {
                 wanted: "written like `v=m/s`, `F=kg*m/s^2` or `c=J/(kg K)`",
             };
             let (name, unit) = declaration.rsplit_once('=').ok_or_else(bad)?;
-            units[position(&names, name)?] = Unit::parse(unit).ok_or_else(bad)?;
+            let column = position(&names, name)?;
+            let own = data.time_axes().get(column).and_then(of_times);
+            units[column] = Unit::parse(unit).ok_or_else(bad)?;
+            if own.is_some_and(|own| own.to_string() != units[column].to_string()) {
+                return Err(Error::Conflict("a column of dates or times is counted in another unit; give it none"));
+            }
         }
         Ok(units.pop().filter(|_| !declarations.is_empty()).map(|target| Self { inputs: units, target }))
     }

@@ -2,11 +2,13 @@
 
 mod awkward;
 mod command;
+mod constants;
 mod export;
 mod knowledge;
 mod recovery;
 mod saved;
 mod tables;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -72,4 +74,23 @@ fn refusal(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
     assert!(matches!(status.code(), Some(1 | 2)) && stdout.is_empty(), "{command:?} ended with {status}");
     String::from_utf8(stderr).unwrap()
+}
+
+/// The model of a table in `tests/cases`.
+fn fit_case(name: &str, options: &[&str]) -> Model {
+    let mut command =
+        gradlaw(&["fit", &format!("tests/cases/{name}.csv"), "--seconds=3600", "--patience=1", "--format=json"]);
+    Model::from_json(&printed(command.args(options))).unwrap()
+}
+
+fn fit_form(data: &Dataset, form: &str) -> Model {
+    gradlaw::fit(data, &Options { form: Some(form.to_owned()), threads: 1, ..patient() }).unwrap()
+}
+
+/// A table of one input `x`, with Gaussian noise of this standard deviation on the target.
+fn curve(x: impl IntoIterator<Item = f64>, noise: f64, seed: u64, law: impl Fn(f64) -> f64) -> Dataset {
+    let x: Vec<_> = x.into_iter().collect();
+    let errors = noisy_table(x.len(), [("x", 0.0, 1.0)], noise, seed, |_| 0.0);
+    let target = x.iter().zip(errors.target()).map(|(&x, error)| law(x) + error).collect();
+    Dataset::new([("x", x)], ("target", target)).unwrap()
 }

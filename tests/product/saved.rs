@@ -3,6 +3,7 @@
 use gradlaw::{Error, Language, Model};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::Value;
 
 use crate::{gradlaw, printed, refusal};
 
@@ -11,14 +12,28 @@ const FORMAT_1: &str = include_str!("../fixtures/format_1.json");
 #[test]
 fn a_model_of_format_1_opens_whole() {
     let model = Model::from_json(FORMAT_1).unwrap();
-    let [mut stored, written] =
-        [FORMAT_1, &model.to_json()].map(|json| serde_json::from_str::<serde_json::Value>(json).unwrap());
+    let [mut stored, written] = [FORMAT_1, &model.to_json()].map(|json| serde_json::from_str::<Value>(json).unwrap());
     // Keys that the file lacks take their defaults.
+    stored["format"] = 2.into();
     stored["weighed_by_rounding"] = false.into();
-    stored["options"]["patience"] = serde_json::Value::Null;
+    stored["options"]["patience"] = Value::Null;
+    let add_keys = |equation: &mut Value| {
+        (equation["named_equation"], equation["flaw"]) = (Value::Null, Value::Null);
+        equation["constants"].as_array_mut().unwrap().iter_mut().for_each(|constant| constant["exact"] = Value::Null);
+    };
+    add_keys(&mut stored);
+    stored["front"].as_array_mut().unwrap().iter_mut().for_each(add_keys);
     assert_eq!(stored, written);
     assert_eq!(model.equation().export(Language::Sympy), "0.92*mass/volume");
     assert_eq!(model.equation().predict(&[[4.0], [2.0]]).unwrap(), [1.84]);
+}
+
+#[test]
+fn a_model_of_format_2_opens_whole() {
+    let stored = include_str!("../fixtures/format_2.json");
+    let model = Model::from_json(stored).unwrap();
+    assert_eq!(model.to_json(), stored.trim_end());
+    assert!(model.to_string().contains("c3 = 0.50 ± 0.10, taken as 1/2") && model.to_string().contains("follow sample"));
 }
 
 #[test]
@@ -30,7 +45,7 @@ fn size_picks_another_equation_of_the_front() {
 
 #[test]
 fn damaged_and_newer_files_are_refused() {
-    assert!(matches!(Model::from_json(r#"{"format": 2}"#), Err(Error::NewerModel(2))));
+    assert!(matches!(Model::from_json(r#"{"format": 3}"#), Err(Error::NewerModel(3))));
     let strange = FORMAT_1.replace("0.92*mass", "0.92*stranger");
     for json in ["", "[]", &FORMAT_1[..FORMAT_1.len() / 2], &strange] {
         assert!(matches!(Model::from_json(json), Err(Error::DamagedModel(_))), "{json}");

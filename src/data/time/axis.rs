@@ -53,6 +53,15 @@ impl TimeUnit {
         [Self::Days, Self::Hours, Self::Minutes].into_iter().find(is_filled).unwrap_or(Self::Seconds)
     }
 
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            Self::Seconds => "s",
+            Self::Minutes => "min",
+            Self::Hours => "h",
+            Self::Days => "d",
+        }
+    }
+
     pub(super) fn nanoseconds(self) -> f64 {
         (match self {
             Self::Seconds => SECOND,

@@ -63,7 +63,7 @@ impl Dictionary {
     /// The same atoms with the logarithms of their sizes as values, but for the first, the constant.
     pub fn logarithms(self) -> Self {
         let values = self.values.abs().clamp_min_(1e-300).log_();
-        let _ = values.get(0).fill_(1.0);
+        let _ = values.slice(0, 0, 1, 1).fill_(1.0);
         Self { squares: values.square(), values, ..self }
     }
 

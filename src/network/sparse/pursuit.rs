@@ -39,6 +39,9 @@ impl Dictionary {
     /// Takes `steps` picks for each problem, starting with the first `forced` atoms. All the
     /// problems have the same number of sides.
     pub fn pursue(&self, problems: &[&Regression], steps: usize, forced: usize, rows: &Rows) -> Vec<Option<Pursuit>> {
+        if self.atoms.len() < forced.max(1) {
+            return problems.iter().map(|_| None).collect();
+        }
         let (count, atoms, length) = (problems.len() as i64, self.atoms.len() as i64, rows.count() as i64);
         let gather = |values: Vec<f64>| rows.device.values(&values).view([count, -1, length]);
         let goal = gather(problems.iter().flat_map(|problem| &problem.goal).copied().collect());

@@ -55,7 +55,7 @@ impl Judge<'_> {
         let head = sample.data.head(SCALE_ROWS);
         let scale = Scale::likeliest(&head, &predicted[..head.rows()]);
         let (best, own_scale) = (sample.extract(best), scale.times(sample.target_unit));
-        self.exact_variance = sample.precision.exact_variance_of(&best, own_scale);
+        self.exact_variance = sample.precision.goal_variance(Some(&best), own_scale);
         self.floor = sample.precision.floor(&best, own_scale);
         std::mem::replace(&mut self.scale, scale) != scale
     }

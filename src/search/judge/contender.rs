@@ -5,14 +5,12 @@ use itertools::Itertools;
 use super::Judge;
 use crate::network::sparse::{Activation, Net};
 use crate::noise::Misfit;
-use crate::prudence::{price_of_clutter, price_of_functions};
+use crate::prudence::{OVERFITTED, price_of_clutter, price_of_functions};
 
 /// Nats for each unit of a net's cost: the price of having been chosen among many.
 const NATS_PER_COST: f64 = 2.0;
 /// The size that a net has once it is simplified, for each unit of its cost.
 const NODES_PER_COST: f64 = 1.7;
-/// A dearer net that is this many nats behind a cheaper one is closer only because it fits the noise.
-const OVERFITTED: f64 = 8.0;
 
 #[derive(Clone)]
 pub struct Contender {

@@ -1,0 +1,47 @@
+//! Gives the search a second view of a column that lies very far from zero, such as a timestamp.
+//!
+//! Nets scale their columns but do not centre them, so `exp(-t/900)` would overflow on every row.
+
+use crate::data::Dataset;
+use crate::expr::Expr;
+use crate::stats::{range, to_digits};
+
+/// A decay across the rows overflows at about three times this distance from zero, in ranges of the column.
+const VERY_FAR: f64 = 50.0;
+/// The start may lie this part of the range under the least value, if that makes it rounder.
+const SLACK: f64 = 0.1;
+
+/// The data with further columns that count from their own start, and what each of its columns is in the table's.
+/// `None` if no column is that far.
+pub fn with_starts(data: &Dataset) -> Option<(Dataset, Vec<Expr>)> {
+    let starts: Vec<_> =
+        data.columns().iter().enumerate().filter_map(|(index, column)| Some((index, start_of(column)?))).collect();
+    let mut wider = (!starts.is_empty()).then(|| data.clone())?;
+    let mut meanings: Vec<_> = (0..data.columns().len()).map(Expr::variable).collect();
+    for (index, start) in starts {
+        let values = data.columns()[index].iter().map(|value| value - start as f64).collect();
+        wider = wider.with_column(format!("{} - {start}", data.names()[index]), values);
+        meanings.push(Expr::variable(index) - start);
+    }
+    Some((wider, meanings))
+}
+
+fn start_of(column: &[f64]) -> Option<i64> {
+    let (low, high) = range(column);
+    let is_far = low.abs() > VERY_FAR * (high - low) && low < high && low.abs() < 1e15;
+    let round =
+        (1..=15).map(|digits| to_digits(low, digits)).find(|round| (low - SLACK * (high - low)..=low).contains(round));
+    let start = round.unwrap_or(low).floor();
+    (is_far && (low - start).abs() < VERY_FAR * (high - low)).then_some(start as i64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_very_far_column_gets_a_start() {
+        let starts = [[1_700_000_021.0, 1_700_003_590.0], [1950.0, 2020.0], [7.0, 7.0]].map(|ends| start_of(&ends));
+        assert_eq!(starts, [Some(1_700_000_000), None, None]);
+    }
+}
