@@ -97,7 +97,7 @@ pub(crate) fn fit_on(
         let weighed = may_weigh.then(|| outcome.weigh(data, &task.data)).flatten();
         finisher(Split { weighed: weighed.as_ref(), ..split }, outcome.scale).model(&outcome)
     })?;
-    Ok(model.with_effort(rows_used, start.elapsed().as_secs_f64(), monitor.nets()))
+    Ok(model.with_effort(rows_used, start.elapsed().as_secs_f64(), monitor.nets(), hardware.failure()))
 }
 
 /// When the search stops looking, when it has ranked what it found, and when rounding ends.
@@ -152,7 +152,12 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
         Finisher::new(split, options, &allowed, units.as_ref(), scale, deadline).model(&outcome)
     })?;
     let runs = models.iter().map(Model::run);
-    Ok(merged.with_effort(data.rows(), runs.clone().map(|run| run.seconds).sum(), runs.map(|run| run.nets).sum()))
+    Ok(merged.with_effort(
+        data.rows(),
+        runs.clone().map(|run| run.seconds).sum(),
+        runs.map(|run| run.nets).sum(),
+        best.run().gpu_failure.clone(),
+    ))
 }
 
 /// A name that is not a column is a constant that starts at one.

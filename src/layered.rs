@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
+use rayon::prelude::*;
 
 use crate::algebra::{expand_fully, preview, simplify_or_expand, to_digits_everywhere};
 use crate::chance::Chance;
@@ -9,7 +10,7 @@ use crate::expr::Expr;
 use crate::in_order::{Needless, until_success};
 use crate::monitor::Stop;
 use crate::network::layered::{Survivor, Trainer};
-use crate::network::{Device, LEAST_BYTES};
+use crate::network::{Device, LEAST_BYTES, seconds_for};
 use crate::noise::{Misfit, Scale};
 use crate::precision::Precision;
 use crate::prudence::description_length;
@@ -53,16 +54,16 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     let (starts, refits) = (options.layered.starts, options.layered.refit);
     let units = options.layered.width(columns.len()).saturating_mul(starts);
     Error::limit("units over all starts (lower the layers or the starts)", units, MOST_UNITS)?;
-    if starts >= GPU_STARTS {
-        task.hardware.offer_gpu();
+    if starts >= GPU_STARTS && !columns.is_empty() {
+        offer_gpu(task, &columns);
     }
-    let batch =
-        if task.hardware.accelerator().is_some() && units * BYTES_PER_UNIT >= LEAST_BYTES { starts } else { BATCH };
     let scale = Scale::Absolute { unit: typical_size(data.target()) };
     let examiner = Examiner::new(task, scale);
 
     let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0u32);
     for round in (0..).take_while(|&round| !columns.is_empty() && (round == 0 || refits)) {
+        let is_wide = task.hardware.accelerator().is_some() && units * BYTES_PER_UNIT >= LEAST_BYTES;
+        let batch = if is_wide { starts } else { BATCH };
         let run = |number: usize, is_needless: Needless| {
             let first = 1 + round * starts + number * batch;
             let streams = (first..first + batch.min(starts - number * batch)).collect_vec();
@@ -97,6 +98,20 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     Ok(Outcome { finalists, front: Vec::new(), scale, stop: stop.unwrap_or(Stop::Stalled), is_final })
 }
 
+/// A card joins if it takes a step of its starts sooner than all the threads would.
+fn offer_gpu(task: &Task, columns: &[usize]) {
+    let (rows, columns, options) = (task.data.head(TRAINING_ROWS), columns.to_vec(), task.options.layered.clone());
+    let threads = rayon::current_num_threads();
+    task.hardware.offer_gpu(move |device| {
+        let seconds_a_start = |device, starts| {
+            let mut trainer = Trainer::new(&rows, &columns, &options, starts, device, Chance::new(0, 0));
+            seconds_for(|| trainer.step()) / starts as f64
+        };
+        seconds_a_start(device, options.starts) < seconds_a_start(Device::CPU, BATCH) / threads as f64
+    });
+    task.hardware.wait_for_gpu();
+}
+
 /// The starts that can be printed, smallest first. Each has the number of a stream of chance.
 fn train(task: &Task, columns: &[usize], starts: &[usize], is_needless: Needless) -> Vec<Survivor> {
     let train_batch = |starts: &[usize], device| {
@@ -110,10 +125,9 @@ fn train(task: &Task, columns: &[usize], starts: &[usize], is_needless: Needless
         trainer.survivors()
     };
     let bytes = |starts: &[usize]| starts.len() * task.options.layered.width(columns.len()) * BYTES_PER_UNIT;
-    let survivors = match task.hardware.accelerator() {
-        Some(accelerator) => accelerator.in_batches(starts, &bytes, &train_batch),
-        None => train_batch(starts, Device::CPU),
-    };
+    let accelerated = task.hardware.accelerator().and_then(|gpu| gpu.in_batches(starts, &bytes, &train_batch));
+    let on_cpu = || starts.par_chunks(BATCH).flat_map_iter(|starts| train_batch(starts, Device::CPU)).collect();
+    let survivors = accelerated.unwrap_or_else(on_cpu);
     let is_usable = |survivor: &Survivor| survivor.loss.is_finite() && survivor.expr.size() <= LARGEST_PRINTED;
     survivors.into_iter().filter(is_usable).sorted_by_key(|survivor| survivor.expr.size()).collect()
 }

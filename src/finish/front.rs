@@ -77,6 +77,7 @@ impl Finisher<'_> {
             weighed_by_rounding: self.split.weighed.is_some(),
             // The clock may have ended only the finishing.
             stop: self.deadline.reached().filter(|_| stop == Stop::Stalled).unwrap_or(stop),
+            gpu_failure: None,
             seconds: 0.0,
             nets: 0,
             options: self.options.clone(),

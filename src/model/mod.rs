@@ -62,6 +62,8 @@ pub struct Run {
     /// Whether rows counted less towards the constants where the rounding of their inputs matters more.
     #[serde(default)]
     pub weighed_by_rounding: bool,
+    /// Why the GPU was dropped, if one failed and the CPU went on.
+    pub gpu_failure: Option<String>,
     /// Why the fit ended.
     pub stop: Stop,
     /// How long it took.
@@ -141,8 +143,8 @@ impl Model {
         Self { columns: front[chosen].columns.clone(), front, chosen, run }
     }
 
-    pub(crate) fn with_effort(self, rows_used: usize, seconds: f64, nets: u64) -> Self {
-        Self { run: Run { rows_used, seconds, nets, ..self.run }, ..self }
+    pub(crate) fn with_effort(self, rows_used: usize, seconds: f64, nets: u64, gpu_failure: Option<String>) -> Self {
+        Self { run: Run { rows_used, seconds, nets, gpu_failure, ..self.run }, ..self }
     }
 }
 

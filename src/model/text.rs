@@ -63,6 +63,7 @@ impl Model {
             has_rivals.then(|| "The data cannot tell it from the rivals marked ~.".to_owned()),
             (run.stop == Stop::OutOfTime)
                 .then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),
+            run.gpu_failure.as_ref().map(|reason| format!("The GPU failed, and the CPU went on: {reason}")),
             (run.stop == Stop::Interrupted).then(|| "The search was interrupted.".to_owned()),
         ];
         let times = self.front.iter().flat_map(Equation::uses).sorted().dedup().filter_map(|index| {

@@ -6,12 +6,14 @@ mod accelerator;
 mod cuda;
 mod device;
 mod formula;
+mod hardware;
 pub mod layered;
 mod levenberg;
 pub mod sparse;
 mod threads;
 
-pub use accelerator::{Accelerator, BATCHES, Hardware, LEAST_BYTES};
+pub use accelerator::{Accelerator, BATCHES, LEAST_BYTES};
 pub use device::Device;
 pub use formula::{refit, refit_many};
+pub use hardware::{Hardware, seconds_for};
 pub use threads::Workers;

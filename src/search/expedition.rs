@@ -25,7 +25,7 @@ use crate::network::sparse::{Dictionary, Net, Rows, Term, predict};
 // The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
 
 /// Steps of training at a time. Only follow-ups get more.
-const STEPS: usize = 6;
+pub const STEPS: usize = 6;
 /// Sweeps of the best net that an expedition inherits.
 const SWEEPS: usize = 16;
 const SPARE_ROWS: usize = 512;
@@ -232,12 +232,11 @@ impl<'a> Expedition<'a> {
         trainees.extend(new.map(Trainee::fresh));
         let widths: usize = trainees.iter().map(|trainee| trainee.net.width()).sum();
         let (work, deadline) = ((widths + OVERHEAD_WIDTH) * (self.rows.count() + OVERHEAD_ROWS), self.setting.deadline);
-        let (all_trained, work) = match &self.wide {
-            Some(wide) => (wide.train(trainees, STEPS, &mut self.palette.chance, deadline), work / wide::SPEEDUP),
-            None => (train_all(trainees, &self.rows, STEPS, deadline), work),
-        };
-        self.work += work;
-        for mut trained in all_trained {
+        let widely =
+            self.wide.as_ref().and_then(|wide| wide.train(&trainees, STEPS, &mut self.palette.chance, deadline));
+        self.wide.take_if(|_| widely.is_none());
+        self.work += if widely.is_some() { work / wide::SPEEDUP } else { work };
+        for mut trained in widely.unwrap_or_else(|| train_all(trainees, &self.rows, STEPS, deadline)) {
             // All exact nets tie, so that the cheapest leads.
             trained.loss = (trained.loss * self.plan.contrast).clamp(self.exact_loss, f64::INFINITY);
             self.pool.admit(trained);

@@ -160,13 +160,12 @@ impl Search<'_> {
         let (mut wave, mut numbers) = (0, 0..0);
         loop {
             if start.elapsed() > GPU_DELAY && deadline.time_left() > GPU_TIME_LEFT && sample.data.rows() >= GPU_ROWS {
-                hardware.offer_gpu();
+                let rows = sample.data.head(GPU_ROWS);
+                hardware.offer_gpu(move |device| wide::pays(device, &rows));
             }
-            // With a GPU, results do not repeat anyway, so a wave may as well occupy every thread.
-            let fewest = if wave > 0 && hardware.accelerator().is_some() { rayon::current_num_threads() } else { 0 };
-            numbers = numbers.end..numbers.end + WAVES[wave.min(WAVES.len() - 1)].max(fewest);
+            numbers = numbers.end..numbers.end + WAVES[wave.min(WAVES.len() - 1)];
             let (findings, before) = (self.wave(numbers.clone()), self.judge.best().length);
-            let work = findings.iter().map(|found| found.work).sum();
+            let work = findings.iter().take(numbers.len()).map(|found| found.work).sum();
             findings.iter().filter_map(|found| found.solved_at).for_each(|cost| self.patience.raise_goal(cost));
             self.judge.review(findings.into_iter().flat_map(|found| found.nets).collect());
             self.patience.record(work, before - self.judge.best().length);
@@ -209,18 +208,22 @@ impl Search<'_> {
             inliers: (!outliers.is_empty()).then(|| setting.sample.data.without(outliers)),
             goal_cost: self.patience.goal_cost,
         };
-        let run = |number: usize, is_needless: Needless| {
+        // With a GPU, results do not repeat anyway. So spare threads run the same plans with other chances.
+        let has_gpu = numbers.start > 0 && setting.hardware.accelerator().is_some();
+        let count = numbers.len().max(if has_gpu { rayon::current_num_threads() } else { 0 });
+        let run = |index: usize, is_needless: Needless| {
+            let (number, copy) = (numbers.start + index % numbers.len(), index / numbers.len());
             if setting.deadline.reached().is_some() {
                 return Findings::default();
             }
-            let mut chance = Chance::new(self.seed, 1 + number as u64);
+            let mut chance = Chance::new(self.seed, 1 + number as u64 + ((copy as u64) << 32));
             let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(OFTEN);
             let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
-            let feeds = number >= SCOUTS.len() && rayon::current_thread_index() < Some(wide::FEEDERS);
+            let feeds = has_gpu && rayon::current_thread_index() < Some(wide::FEEDERS);
             let accelerator = setting.hardware.accelerator().filter(|_| feeds);
             Expedition::new(*setting, briefing.plan(number, palette.columns.len()), palette, accelerator)
                 .run(is_needless)
         };
-        until_success(numbers, run, |findings| findings.solved_at.is_some())
+        until_success(0..count, run, |findings| findings.solved_at.is_some())
     }
 }

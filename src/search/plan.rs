@@ -17,7 +17,7 @@ const DETOUR: f64 = 6.0;
 /// A net that is not exact, and costs more than this multiple, is a series and not a law.
 const LONGEST: f64 = 2.8;
 /// Rows of clean data or of a teacher, and of noisy data.
-const ROWS: usize = 64;
+pub const ROWS: usize = 64;
 const NOISY_ROWS: usize = 200;
 /// The fall of the loss's logarithm for which the pool's prices are made.
 const FULL_FALL: f64 = 4.0;

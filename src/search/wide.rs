@@ -2,22 +2,27 @@
 
 use itertools::Itertools;
 
+use super::expedition::STEPS;
+use super::plan::ROWS;
 use super::trainer::Trainee;
+use super::workloads::Workload;
 use crate::chance::{Chance, EVEN};
 use crate::data::Dataset;
 use crate::monitor::Deadline;
-use crate::network::Accelerator;
 use crate::network::sparse::{Net, Rows, Trained, batch_bytes, train};
+use crate::network::{Accelerator, Device, seconds_for};
 use crate::noise::Scale;
 
 // An H100 is saturated by some 4000 nets on 400 rows. These follow from that, and are not tuned on one.
 
 /// The times as many parents, follow-ups and rows as an expedition on the CPU has.
-pub const MORE_NETS: usize = 5;
-pub const MORE_ROWS: usize = 6;
-const STARTS: usize = 4;
+pub const MORE_NETS: usize = 3;
+pub const MORE_ROWS: usize = 2;
+const STARTS: usize = 2;
+/// The nets in a round on the CPU.
+const USUAL_NETS: usize = 240;
 /// The times faster that a host thread gets through its nets when it does not train them.
-pub const SPEEDUP: usize = 3;
+pub const SPEEDUP: usize = 2;
 /// Threads that feed the accelerator: some breed while another's batch trains. The rest search on the CPU.
 pub const FEEDERS: usize = 4;
 /// How far a further start may lie from the first: a factor on a weight, and a shift of an exponent.
@@ -31,20 +36,19 @@ pub struct WideTrainer<'a> {
 }
 
 impl WideTrainer<'_> {
-    /// The best start of each net that was trained before the deadline.
+    /// The best start of each net that was trained before the deadline, or `None` if the accelerator was dropped.
     pub fn train(
         &self,
-        mut trainees: Vec<Trainee>,
+        trainees: &[Trainee],
         steps: usize,
         chance: &mut Chance,
         deadline: Deadline,
-    ) -> Vec<Trained> {
-        trainees.sort_by_cached_key(|trainee| trainee.net.width());
-        let with_starts = |first: Trainee| {
+    ) -> Option<Vec<Trained>> {
+        let with_starts = |first: &Trainee| {
             let others = (1..STARTS).map(|_| Trainee::fresh(scattered(&first.net, chance))).collect_vec();
-            [vec![first], others].concat()
+            [first.clone()].into_iter().chain(others).collect_vec()
         };
-        let groups = trainees.into_iter().map(with_starts).collect_vec();
+        let groups = trainees.iter().sorted_by_cached_key(|trainee| trainee.net.width()).map(with_starts).collect_vec();
         let widest = |groups: &[Vec<Trainee>]| groups.last().map_or(0, |group| group[0].net.width());
         let bytes = |groups: &[Vec<Trainee>]| batch_bytes(groups.len() * STARTS, widest(groups), self.data.rows());
         self.accelerator.in_batches(&groups, &bytes, &|groups, device| {
@@ -59,6 +63,16 @@ impl WideTrainer<'_> {
             starts.into_iter().filter_map(|starts| starts.min_by(|a, b| a.loss.total_cmp(&b.loss))).collect()
         })
     }
+}
+
+/// Whether `device` trains a wide batch sooner than a core trains each of its nets once, on fewer rows.
+pub fn pays(device: Device, data: &Dataset) -> bool {
+    let seconds = |device, nets, rows| {
+        let workload = Workload::new(data.head(rows), nets).on(device);
+        seconds_for(|| _ = workload.train(STEPS))
+    };
+    seconds(device, USUAL_NETS * MORE_NETS * STARTS, ROWS * MORE_ROWS)
+        < seconds(Device::CPU, USUAL_NETS, ROWS) * MORE_NETS as f64
 }
 
 /// The same structure from another start. The outer weights stay, since one step finds them anyway.

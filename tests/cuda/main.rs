@@ -25,6 +25,7 @@ const TESTS: &[Test] = &[
     ("the wide search finds a law", the_wide_search_finds_a_law),
     ("the layered method finds a law", the_layered_method_finds_a_law),
     ("a search goes on in little memory", a_search_goes_on_in_little_memory),
+    ("a full card is dropped", a_full_card_is_dropped),
     ("auto starts the GPU late, and not for an easy law", auto_starts_late),
 ];
 
@@ -119,13 +120,30 @@ fn the_layered_method_finds_a_law(start: Start) {
     assert!(was_accelerated());
 }
 
+/// All the card's memory, in pieces of this size.
+fn take_memory(device: Device, bytes: i64) -> Vec<tch::Tensor> {
+    let take = || tch::Tensor::f_empty([bytes], (tch::Kind::Uint8, tch::Device::Cuda(0))).ok();
+    std::iter::from_fn(|| take().filter(|_| device != Device::CPU)).collect()
+}
+
+fn fit_unsolvable(device: Device) -> gradlaw::Model {
+    let (model, _) = fit_with(Some(device), &unsolvable(), &Options { seconds: 4.0, ..Options::default() }).unwrap();
+    assert!(model.equation().r2() > 0.99, "{model}");
+    model
+}
+
 fn a_search_goes_on_in_little_memory(start: Start) {
     let device = start();
-    let take = |bytes: i64| tch::Tensor::f_empty([bytes], (tch::Kind::Uint8, tch::Device::Cuda(0))).ok();
-    let mut taken: Vec<_> = std::iter::from_fn(|| take(1 << 27).filter(|_| device != Device::CPU)).collect();
+    let mut taken = take_memory(device, 1 << 27);
     taken.truncate(taken.len().saturating_sub(2));
-    let (model, _) = fit_with(Some(device), &unsolvable(), &Options { seconds: 5.0, ..Options::default() }).unwrap();
-    assert!(model.equation().r2() > 0.9, "{model}");
+    fit_unsolvable(device);
+}
+
+fn a_full_card_is_dropped(start: Start) {
+    let device = start();
+    let _taken = [1 << 27, 1 << 21].map(|bytes| take_memory(device, bytes));
+    let model = fit_unsolvable(device);
+    assert_eq!(model.run().gpu_failure.is_some(), device != Device::CPU, "{model}");
 }
 
 fn auto_starts_late(start: Start) {

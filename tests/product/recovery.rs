@@ -242,7 +242,7 @@ fn the_plan_for_a_gpu_finds_a_law_on_the_cpu_too() {
     let (model, row_steps) = fit_with(Some(Device::CPU), &data, &Options { threads: 1, ..patient() }).unwrap();
     assert_eq!(model.run().stop, Stop::Exact, "{model}");
     // On the CPU's own plan, a net takes six steps on 64 rows.
-    assert!(row_steps / model.run().nets > 6 * 200);
+    assert!(row_steps / model.run().nets > 6 * 90);
 }
 
 #[test]

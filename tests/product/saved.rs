@@ -17,6 +17,7 @@ fn a_model_of_format_1_opens_whole() {
     stored["format"] = 2.into();
     stored["weighed_by_rounding"] = false.into();
     stored["options"]["patience"] = Value::Null;
+    stored["gpu_failure"] = Value::Null;
     let add_keys = |equation: &mut Value| {
         (equation["named_equation"], equation["flaw"]) = (Value::Null, Value::Null);
         equation["constants"].as_array_mut().unwrap().iter_mut().for_each(|constant| constant["exact"] = Value::Null);
@@ -33,7 +34,9 @@ fn a_model_of_format_2_opens_whole() {
     let stored = include_str!("../fixtures/format_2.json");
     let model = Model::from_json(stored).unwrap();
     assert_eq!(model.to_json(), stored.trim_end());
-    assert!(model.to_string().contains("c3 = 0.50 ± 0.10, taken as 1/2") && model.to_string().contains("follow sample"));
+    assert!(
+        model.to_string().contains("c3 = 0.50 ± 0.10, taken as 1/2") && model.to_string().contains("follow sample")
+    );
 }
 
 #[test]

@@ -197,8 +197,9 @@ impl<'a> Batch<'a> {
     fn update_monomials(&mut self, numbers: &Tensor) {
         let loose = &self.layout.loose;
         if loose.terms.numel() > 0 {
-            let mut exponents = self.rows.device.zeros(&[loose.terms.numel() as i64, self.logs.size()[0]]);
-            let exponents = exponents.put_(&loose.places, &numbers.take(&loose.slots), true);
+            let exponents = self.rows.device.zeros(&[loose.terms.numel() as i64, self.logs.size()[0]]);
+            // Unlike `put_`, this also runs where the user's own code has made torch deterministic.
+            let _ = exponents.view(-1).index_add_(0, &loose.places, &numbers.take(&loose.slots));
             let updated = exponents.mm(&self.logs).exp_().g_mul_(&self.fixed_monomials);
             let _ = self.monomials.index_copy_(0, &loose.terms, &updated);
         }
