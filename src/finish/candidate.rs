@@ -8,7 +8,7 @@ use crate::model::Constant;
 use crate::noise::{Misfit, Scale};
 use crate::options::MOST_DIGITS;
 use crate::prudence::description_length;
-use crate::rounding::{Evidence, Fitted, Loosened, Template};
+use crate::rounding::{Evidence, Fitted, Loosened, Rounded, Template};
 use crate::stats::{range, typical_size};
 
 /// The digits that a target's variation keeps, however far from zero it lies, and those that `f64` has.
@@ -34,20 +34,21 @@ pub struct Candidate {
 impl Finisher<'_> {
     /// An equation of the search, with its constants numbered in the order in which they are printed.
     pub(super) fn shortened(&self, fitted: &Fitted, loosened: Option<Loosened>, evidence: Evidence) -> Candidate {
-        let values = evidence.shorten(fitted, self.max_digits());
-        let text = fitted.template.with_values(&values).print(Syntax::Sympy, &vec![String::new(); self.ranges.len()]);
+        let rounded = evidence.shorten(fitted, self.max_digits());
+        let values = &rounded.written;
+        let text = fitted.template.with_values(values).print(Syntax::Sympy, &vec![String::new(); self.ranges.len()]);
         let place = |&index: &usize| text.find(&Number::decimal(values[index].abs()).to_string());
         let order = (0..values.len()).sorted_by_key(|index| place(index).unwrap_or(usize::MAX)).collect_vec();
-        self.candidate(fitted, loosened, &values, &order, &[])
+        self.candidate(fitted, loosened, &rounded, &order, &[])
     }
 
-    /// The equation with these rounded `values`. Its fitted constants are listed in this `order`, and the first have
+    /// The equation with its constants rounded. Its fitted constants are listed in this `order`, and the first have
     /// these `names`. Exact numbers follow: those that carry a unit, then those that were `loosened`.
     pub(super) fn candidate(
         &self,
         fitted: &Fitted,
         loosened: Option<Loosened>,
-        values: &[f64],
+        Rounded { written: values, listed }: &Rounded,
         order: &[usize],
         names: &[String],
     ) -> Candidate {
@@ -56,11 +57,9 @@ impl Finisher<'_> {
         let unit = |index: usize| units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string()));
         let constant =
             |value, standard_error, unit| Constant { name: String::new(), value, standard_error, unit, exact: None };
-        let measured = order.iter().map(|&index| {
-            let value = fitted.template.values[index];
-            let error = loosened.as_ref().map_or(fitted.error_if_determined(index), |own| own.error_of(index, value));
-            constant(value, error, unit(index))
-        });
+        let free = loosened.as_ref().map_or(fitted, |own| &own.free);
+        let measured =
+            order.iter().map(|&index| constant(listed[index], free.error_beside(index, listed[index]), unit(index)));
         let carriers =
             (values.len()..rounded.values.len()).map(|index| constant(rounded.values[index], Some(0.0), unit(index)));
         let freed = loosened.iter().flat_map(|Loosened { free, exact }| {

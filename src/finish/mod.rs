@@ -22,7 +22,7 @@ use crate::noise::{Misfit, Scale};
 use crate::options::MOST_DIGITS;
 use crate::precision::Precision;
 use crate::prudence::{OVERFITTED, Prudence, Replicates, description_length, lawlessness, price_of_clutter};
-use crate::rounding::{Evidence, Template, tidy_up};
+use crate::rounding::{Evidence, Rounded, Template, tidy_up};
 use crate::stats::{median, sum_of_squares, to_digits};
 use crate::task::Outcome;
 use crate::units::Units;
@@ -211,11 +211,14 @@ impl<'a> Finisher<'a> {
         let on_table = self.has_time_for_table().then(|| fit_on(self.split.fitted()));
         let fitted = on_table.filter(|fitted| fitted.loss.is_finite()).unwrap_or_else(|| fit_on(&self.sample));
         let Template { values, .. } = &fitted.template;
-        let values = match values.len() > names.len() {
+        let rounded = match values.len() > names.len() {
             true => self.evidence(self.split.fitted()).shorten(&fitted, self.max_digits()),
-            false => values.iter().map(|&value| to_digits(value, self.max_digits())).collect(),
+            false => Rounded {
+                written: values.iter().map(|&value| to_digits(value, self.max_digits())).collect(),
+                listed: values.clone(),
+            },
         };
-        let mut candidate = self.candidate(&fitted, None, &values, &(0..values.len()).collect_vec(), &names);
+        let mut candidate = self.candidate(&fitted, None, &rounded, &(0..values.len()).collect_vec(), &names);
         // Constants that are multiplied together show the noise of arithmetic in their last digits.
         candidate.expr = to_digits_everywhere(&candidate.expr, self.max_digits().max(MOST_DIGITS));
         candidate.misfit.outliers.clear();

@@ -1,7 +1,7 @@
 //! Writes each constant with as few of its digits as the data allows.
 //!
-//! A constant is only ever cut short, and never moved to make up for another. So the equation shows the
-//! same numbers as the list of constants.
+//! An exponent is often a short decimal, so the other constants follow its rounding. They themselves are only cut
+//! short, so the equation shows the same numbers as the list of constants.
 
 use std::f64::consts::LN_10;
 
@@ -23,14 +23,44 @@ const JOINT_LOSS: f64 = 1.0;
 const HURRIED_LOSS: f64 = 0.1;
 const MEAN_LOSS: f64 = 0.01;
 
+pub struct Rounded {
+    /// As the equation has them.
+    pub written: Vec<f64>,
+    /// The values that those were cut from.
+    pub listed: Vec<f64>,
+}
+
 impl Evidence<'_> {
     /// The constants, with at most `max_digits` each.
-    pub fn shorten(&self, fitted: &Fitted, max_digits: usize) -> Vec<f64> {
+    pub fn shorten(&self, free: &Fitted, max_digits: usize) -> Rounded {
+        let (mut fitted, mut exponents) = (free.clone(), Vec::new());
+        for index in free.template.exponents().take_while(|_| !self.deadline.is_overdue()) {
+            let (value, (digits, price)) = (fitted.template.values[index], fitted.digits_alone(index, max_digits));
+            let short = to_digits(value, digits);
+            let trial = self.pinned(&fitted, index, short, &short.into());
+            if fitted.nats(trial.loss - fitted.loss) < price + JOINT_LOSS
+                && self.holds_on_unseen(&fitted, &trial.expr())
+            {
+                exponents.push((index, value, short));
+                fitted = trial;
+            }
+        }
+        let is_pinned = |index: usize| exponents.iter().any(|&(own, ..)| own == index);
+        let mut rounded =
+            Rounded { written: self.cut_short(&fitted, is_pinned, max_digits), listed: fitted.template.values };
+        for &(index, value, short) in &exponents {
+            (rounded.written[index], rounded.listed[index]) = (short, value);
+        }
+        rounded
+    }
+
+    /// Starts from the digits that each constant needs alone, and adds one wherever it helps most until the fit holds.
+    fn cut_short(&self, fitted: &Fitted, is_pinned: impl Fn(usize) -> bool, max_digits: usize) -> Vec<f64> {
         let values = &fitted.template.values;
         let written =
             |digits: &[usize]| izip!(values, digits).map(|(&value, &digits)| to_digits(value, digits)).collect_vec();
-        let (mut digits, prices): (Vec<_>, Vec<_>) =
-            (0..values.len()).map(|index| fitted.digits_alone(index, max_digits)).unzip();
+        let alone = |index| if is_pinned(index) { (max_digits, 0.0) } else { fitted.digits_alone(index, max_digits) };
+        let (mut digits, prices): (Vec<_>, Vec<_>) = (0..values.len()).map(alone).unzip();
         let allowance = JOINT_LOSS + prices.iter().sum::<f64>();
         loop {
             let short = written(&digits);

@@ -73,6 +73,12 @@ impl Fitted {
             .filter(|error| error.is_finite() && self.has_spare_rows)
     }
 
+    /// The error of a `value` that a constant took when others were pinned. Should they be wrong, it is off by as much
+    /// as pinning them moved it.
+    pub fn error_beside(&self, index: usize, value: f64) -> Option<f64> {
+        Some(self.error_if_determined(index)?.hypot(self.template.values[index] - value))
+    }
+
     pub(super) fn nats(&self, extra_loss: f64) -> f64 {
         extra_loss / (2.0 * self.variance)
     }
@@ -192,7 +198,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Pins a constant and lets the others follow: linearly if that works as promised, else by a new fit.
-    fn pinned(&self, fitted: &Fitted, index: usize, value: f64, expr: &Expr) -> Fitted {
+    pub(super) fn pinned(&self, fitted: &Fitted, index: usize, value: f64, expr: &Expr) -> Fitted {
         let (mut template, mut quadratic) = (fitted.template.pinned(index, expr), fitted.quadratic.clone());
         template.values[index] = value;
         if let Some(quadratic) = &mut quadratic {

@@ -30,12 +30,6 @@ impl Loosened {
         self.free.template.values.len() - self.exact.len()
     }
 
-    /// The error of a constant that is fitted beside the exact numbers. Should they be wrong, it is off by as much as
-    /// freeing them moves it.
-    pub fn error_of(&self, index: usize, value: f64) -> Option<f64> {
-        Some(self.free.error_if_determined(index)?.hypot(self.free.template.values[index] - value))
-    }
-
     /// By how many nats the data speaks against an exact number, beyond what its being exact is worth.
     fn doubt(&self, number: usize, spare_rows: f64) -> f64 {
         let (index, exact) = (self.first() + number, &self.exact[number]);

@@ -9,6 +9,7 @@ mod template;
 mod tidy_values;
 mod waves;
 
+pub use digits::Rounded;
 pub use evidence::{Evidence, Fitted};
 pub use loosening::Loosened;
 pub use template::Template;
