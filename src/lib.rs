@@ -19,47 +19,54 @@
 
 #![warn(missing_docs)]
 
+// Each module imports only from those above it, which a test checks.
+mod numeric;
+
+mod expr;
+
+mod runtime;
+
+mod data;
+
+mod problem;
+
+mod objective;
+
 mod algebra;
-mod allowed;
-mod chance;
+
+mod score;
+
+mod net;
+
+mod engine;
+
+mod polish;
+
+mod verdict;
+
+mod search;
+
+mod methods;
+
+mod model;
+
+mod report;
+
+mod fit;
+
 #[doc(hidden)]
 pub mod cli;
-mod data;
-mod error;
-mod expr;
-mod finish;
-mod fit;
-mod form;
-mod in_order;
-mod layered;
-mod model;
-mod monitor;
-mod network;
-mod noise;
-mod options;
-mod precision;
-mod prudence;
+
 #[cfg(feature = "python")]
 mod python;
-mod quadratic;
-mod residuals;
-mod rounding;
-mod search;
-mod span;
-mod stats;
-mod task;
-mod units;
-mod verdict;
-mod whole_numbers;
-#[doc(hidden)]
-pub mod workloads;
 
 pub use algebra::{simplify_naively, simplify_text as simplify};
 pub use data::{Dataset, DateOrder, DecimalMark, Encoding, Reading, Selection, Table, TimeAxis, TimeUnit};
-pub use error::Error;
 pub use expr::ParseError;
+#[doc(hidden)]
+pub use fit::workloads;
 pub use fit::{fit, fit_monitored, merge};
 pub use model::{Constant, Coverage, Equation, Input, Language, Model, Run};
-pub use monitor::{Monitor, Stop};
-pub use options::{Activation, DeviceChoice, LayeredOptions, Method, Options, Penalty};
+pub use problem::{Activation, DeviceChoice, LayeredOptions, Method, Options, Penalty};
+pub use runtime::{Error, Monitor, Stop};
 pub use verdict::{Flaw, Quality};

@@ -19,7 +19,7 @@ impl Interval {
 
     /// The least interval that holds all the values; everything if one is NaN.
     pub fn around(values: &[f64]) -> Self {
-        let (low, high) = crate::stats::range(values);
+        let (low, high) = crate::numeric::stats::range(values);
         if values.iter().any(|value| value.is_nan()) { Self::ANYWHERE } else { Self { low, high } }
     }
 

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use rustc_hash::FxHashMap;
 
 use crate::expr::{Expr, Function, Node, Number};
-use crate::stats::to_digits;
+use crate::numeric::stats::to_digits;
 
 // All in nodes, on top of the expression's size, and set by eye on textbook laws.
 const DIGIT: f64 = 0.02;

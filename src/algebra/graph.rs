@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bounds::Bounds;
 use super::cost::Costs;
 use super::rules::RULES;
-use crate::allowed::Allowed;
 use crate::expr::{Expr, Node};
+use crate::problem::Allowed;
 
 const MOST_ITERATIONS: usize = 16;
 /// Iterations in a row that may pass without a cheaper form.
@@ -47,7 +47,7 @@ impl Language for Node<Id> {
 
 /// One way to write a class.
 #[derive(Clone, Debug)]
-struct Form {
+struct Priced {
     expr: Expr,
     cost: f64,
 }
@@ -57,14 +57,14 @@ struct Form {
 struct Cheapest(Costs);
 
 impl Analysis<Node<Id>> for Cheapest {
-    type Data = Form;
+    type Data = Priced;
 
-    fn make(egraph: &mut EGraph<Node<Id>, Self>, node: &Node<Id>, _: Id) -> Form {
+    fn make(egraph: &mut EGraph<Node<Id>, Self>, node: &Node<Id>, _: Id) -> Priced {
         let expr = node.map(|&operand| egraph[operand].data.expr.clone()).into();
-        Form { cost: egraph.analysis.0.of(&expr), expr }
+        Priced { cost: egraph.analysis.0.of(&expr), expr }
     }
 
-    fn merge(&mut self, kept: &mut Form, other: Form) -> DidMerge {
+    fn merge(&mut self, kept: &mut Priced, other: Priced) -> DidMerge {
         let is_cheaper = other.cost < kept.cost;
         let differs = other.expr != kept.expr;
         if is_cheaper {
@@ -134,7 +134,7 @@ impl Graph {
         // A form may be cheap as a whole though its parts have cheaper forms of their own.
         let cost = self.egraph.analysis.0.of(expr);
         if cost < self.egraph[class].data.cost {
-            self.egraph.set_analysis_data(class, Form { expr: expr.clone(), cost });
+            self.egraph.set_analysis_data(class, Priced { expr: expr.clone(), cost });
         }
     }
 

@@ -14,10 +14,10 @@ use bounds::Bounds;
 pub use bounds::Interval;
 pub use naive::expand_fully;
 
-use crate::Error;
-use crate::allowed::Allowed;
 use crate::expr::{Expr, Node, Number, Syntax, Tape, parse, readable_symbol};
-use crate::stats::to_digits;
+use crate::numeric::stats::to_digits;
+use crate::problem::Allowed;
+use crate::runtime::Error;
 
 /// The nodes that the naive simplifier may pass through: a few seconds' work.
 pub const NAIVE_BUDGET: usize = 20_000_000;

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
-use crate::{Options, Reading, Selection};
+use crate::data::{Reading, Selection};
+use crate::problem::Options;
 
 const FIT_EXAMPLES: &str = "Examples:
   gradlaw fit data.csv                                 explain the last column by the others

@@ -15,9 +15,10 @@ use clap::Parser;
 use arguments::{Command, Fit, Format, Source};
 use output::{Files, Identity};
 
-use crate::model::write_atomically;
-use crate::network::Workers;
-use crate::{Error, Language, Model, Monitor, Stop, Table};
+use crate::data::Table;
+use crate::engine::Workers;
+use crate::model::{Language, Model, write_atomically};
+use crate::runtime::{Error, Monitor, Stop};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
@@ -96,7 +97,7 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     options.guess.extend(earlier.map(|earlier| earlier.guesses(data.names())).transpose()?.unwrap_or_default());
     let monitor = progress::interrupted_by_ctrl_c(Monitor::after(start.elapsed()));
     notes.iter().for_each(|note| tell("note", note));
-    let model = progress::watch(&monitor, || crate::fit_monitored(&data, &options, &monitor))?;
+    let model = progress::watch(&monitor, || crate::fit::fit_monitored(&data, &options, &monitor))?;
     // Neither a full disk nor a closed pipe may lose the result.
     let saved = save.map_or(Ok(()), |path| model.save(path));
     let printed = present(&model, format);

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 
-use crate::Error;
+use crate::runtime::Error;
 
 /// A regular file. Pipes, terminals and devices have no identity here, since writing replaces nothing in them.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::Monitor;
+use crate::runtime::Monitor;
 
 const TICK: Duration = Duration::from_millis(100);
 

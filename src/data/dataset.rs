@@ -4,11 +4,11 @@ use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
 use super::{LeftOut, Levels, TimeAxis};
-use crate::Error;
-use crate::stats::{median, to_digits, typical_size};
+use crate::numeric::stats::{median, to_digits, typical_size};
+use crate::runtime::Error;
 
 /// Sums of weighted squares stay in range below this.
-const MOST_TRUST: f64 = 1e100;
+const MOST_ROOT_WEIGHT: f64 = 1e100;
 
 /// What a fit takes: input columns and a target, all of the same length and all finite.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub struct Dataset {
     columns: Vec<Vec<f64>>,
     target_name: String,
     target: Vec<f64>,
-    trust: Option<Vec<f64>>,
+    root_weights: Option<Vec<f64>>,
     /// One for each input.
     time_axes: Vec<Option<TimeAxis>>,
     left_out: Vec<LeftOut>,
@@ -32,7 +32,8 @@ impl Dataset {
         let (names, columns): (Vec<String>, Vec<_>) =
             inputs.into_iter().map(|(name, values)| (name.into(), values)).unzip();
         let (time_axes, left_out) = (vec![None; names.len()], Vec::new());
-        let data = Self { names, columns, target_name: target_name.into(), target, trust: None, time_axes, left_out };
+        let data =
+            Self { names, columns, target_name: target_name.into(), target, root_weights: None, time_axes, left_out };
         if data.target.is_empty() {
             return Err(Error::NoRows);
         }
@@ -53,7 +54,7 @@ impl Dataset {
             return Err(Error::BadWeight { row: row + 1, value: weights[row] });
         }
         let typical = median(weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight.sqrt()));
-        self.with_trust(weights.iter().map(|weight| weight.sqrt() / typical).collect())
+        self.with_root_weights(weights.iter().map(|weight| weight.sqrt() / typical).collect())
     }
 
     /// Gives each row's measurement error, which is a weight of `1/sigma**2`.
@@ -63,19 +64,22 @@ impl Dataset {
             return Err(Error::BadWeight { row: row + 1, value: sigma[row] });
         }
         let typical = median(sigma.iter().copied());
-        self.with_trust(sigma.iter().map(|sigma| typical / sigma).collect())
+        self.with_root_weights(sigma.iter().map(|sigma| typical / sigma).collect())
     }
 
-    /// Only ratios matter, since the size of the noise is estimated. So the typical `trust` is one.
-    fn with_trust(self, trust: Vec<f64>) -> Result<Self, Error> {
-        let weightless = trust.iter().positions(|trust| trust.is_nan() || trust * trust == 0.0).collect_vec();
+    /// Only ratios matter, since the size of the noise is estimated. So the typical weight is one.
+    fn with_root_weights(self, root_weights: Vec<f64>) -> Result<Self, Error> {
+        let weightless = root_weights
+            .iter()
+            .positions(|root_weights| root_weights.is_nan() || root_weights * root_weights == 0.0)
+            .collect_vec();
         if weightless.len() == self.rows() {
             return Err(Error::NoWeight);
         }
-        if trust.iter().any(|&trust| trust > MOST_TRUST) {
+        if root_weights.iter().any(|&root_weights| root_weights > MOST_ROOT_WEIGHT) {
             return Err(Error::Conflict("a weight is over 1e200 times the typical one; are the weights right?"));
         }
-        let weighted = Self { trust: Some(trust), ..self };
+        let weighted = Self { root_weights: Some(root_weights), ..self };
         Ok(if weightless.is_empty() { weighted } else { weighted.without(&weightless) })
     }
 
@@ -139,12 +143,12 @@ impl Dataset {
     }
 
     /// What each row's residual is multiplied by: the square root of its weight.
-    pub(crate) fn trust(&self) -> Option<&[f64]> {
-        self.trust.as_deref()
+    pub(crate) fn root_weights(&self) -> Option<&[f64]> {
+        self.root_weights.as_deref()
     }
 
-    pub(crate) fn trust_in(&self, row: usize) -> f64 {
-        self.trust.as_ref().map_or(1.0, |trust| trust[row])
+    pub(crate) fn root_weight(&self, row: usize) -> f64 {
+        self.root_weights.as_ref().map_or(1.0, |root_weights| root_weights[row])
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
@@ -154,7 +158,7 @@ impl Dataset {
             columns: self.columns.iter().map(pick).collect(),
             target_name: self.target_name.clone(),
             target: pick(&self.target),
-            trust: self.trust.as_ref().map(pick),
+            root_weights: self.root_weights.as_ref().map(pick),
             time_axes: self.time_axes.clone(),
             left_out: (self.left_out.iter())
                 .map(|LeftOut { name, is_text, values }| LeftOut {
@@ -179,12 +183,15 @@ impl Dataset {
         if has_replicates && equal.iter().map(Vec::len).fold(0, num_integer::gcd) == 1 {
             return (self.rows() < most).then(|| self.select(&equal.concat()));
         }
-        let weight = |rows: &Vec<usize>| rows.iter().map(|&row| self.trust_in(row).powi(2)).sum::<f64>();
+        let weight = |rows: &Vec<usize>| rows.iter().map(|&row| self.root_weight(row).powi(2)).sum::<f64>();
         let (rows, weights): (Vec<_>, Vec<f64>) = equal.iter().map(|rows| (rows[0], weight(rows))).unzip();
         // Ten digits leave no trace of the order in which the weights were added.
         let typical = typical_size(&weights);
-        let trust = weights.iter().map(|weight| to_digits(weight / typical, 10).sqrt()).collect_vec();
-        Some(Self { trust: trust.iter().any(|&trust| trust != 1.0).then_some(trust), ..self.select(&rows) })
+        let root_weights = weights.iter().map(|weight| to_digits(weight / typical, 10).sqrt()).collect_vec();
+        Some(Self {
+            root_weights: root_weights.iter().any(|&root_weights| root_weights != 1.0).then_some(root_weights),
+            ..self.select(&rows)
+        })
     }
 
     /// The first rows, or all if there are fewer.
@@ -197,9 +204,12 @@ impl Dataset {
         self.select(&(0..self.rows()).filter(|row| rows.binary_search(row).is_err()).collect_vec())
     }
 
-    /// Multiplies the trust in each row by a factor.
-    pub(crate) fn trusting(self, factors: impl Iterator<Item = f64>) -> Self {
-        Self { trust: Some(factors.enumerate().map(|(row, factor)| self.trust_in(row) * factor).collect()), ..self }
+    /// Multiplies the root of each row's weight by a factor.
+    pub(crate) fn reweighed(self, factors: impl Iterator<Item = f64>) -> Self {
+        Self {
+            root_weights: Some(factors.enumerate().map(|(row, factor)| self.root_weight(row) * factor).collect()),
+            ..self
+        }
     }
 
     pub(crate) fn with_column(mut self, name: String, values: Vec<f64>) -> Self {
@@ -214,7 +224,7 @@ impl Dataset {
     }
 
     /// Divides each input by its unit, and the target by `target_unit`.
-    pub(crate) fn in_units(mut self, units: &[f64], target_unit: f64) -> Self {
+    pub(crate) fn divided_by(mut self, units: &[f64], target_unit: f64) -> Self {
         for (values, unit) in self.columns.iter_mut().zip(units).chain([(&mut self.target, &target_unit)]) {
             values.iter_mut().for_each(|value| *value /= unit);
         }

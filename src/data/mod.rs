@@ -1,43 +1,11 @@
-//! Tables as people save them, and the checked data set that a fit takes.
+//! The checked data set that a fit takes, and the tables that it is read from.
 
-mod cell;
-mod column;
-mod counter;
 mod dataset;
-mod dialect;
-mod encoding;
-mod header;
-mod left_out;
 mod levels;
 pub(crate) mod names;
-mod plain;
-mod quotes;
-mod selection;
-mod source;
-mod table;
-#[cfg(test)]
-mod tests;
-mod time;
-mod timing;
-mod workbook;
+mod read;
 
-pub use cell::DecimalMark;
-pub(crate) use cell::{Cell, truth};
 pub use dataset::Dataset;
-pub use encoding::Encoding;
-pub(crate) use left_out::LeftOut;
 pub(crate) use levels::Levels;
-pub use selection::Selection;
-pub use table::{Reading, Table};
-pub use time::{DateOrder, TimeAxis, TimeUnit};
-
-/// Limits on a table, all far above real use. Past one, reading stops at once.
-mod limits {
-    pub const BYTES: u64 = 4 << 30;
-    pub const CELLS: usize = 250_000_000;
-    pub const COLUMNS: usize = 10_000;
-    pub const CELL_BYTES: usize = 65_536;
-    pub const LINE_BYTES: usize = 1 << 20;
-    /// A workbook is compressed, and is held in memory as cells before it becomes a table.
-    pub const WORKBOOK_CELLS: usize = 30_000_000;
-}
+pub(crate) use read::{Cell, LeftOut, truth};
+pub use read::{DateOrder, DecimalMark, Encoding, Reading, Selection, Table, TimeAxis, TimeUnit};

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::{Dataset, Error};
+use super::Dataset;
+use crate::runtime::Error;
 
 /// Letter case matters only where it tells two columns apart.
 pub fn position(names: &[String], name: &str) -> Result<usize, Error> {

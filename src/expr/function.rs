@@ -46,6 +46,10 @@ impl Function {
         }
     }
 
+    pub fn is_wave(self) -> bool {
+        matches!(self, Self::Sin | Self::Cos | Self::Tan)
+    }
+
     /// The derivative at `x`, where the value is `y`.
     pub fn slope(self, x: f64, y: f64) -> f64 {
         match self {

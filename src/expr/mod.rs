@@ -1,22 +1,15 @@
 //! The plain expression type that passes from training to algebra to the model.
 
-mod accent;
 mod differentiate;
 mod evaluate;
 mod function;
-mod greek;
-mod helpers;
-mod latex;
-mod layout;
-mod mathml;
-mod names;
 mod normal;
 mod number;
-mod parse;
-mod print;
 #[cfg(test)]
 pub mod samples;
+mod syntax;
 mod tape;
+mod template;
 #[cfg(test)]
 mod tests;
 
@@ -29,11 +22,10 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use function::Function;
-pub use names::readable_symbol;
 pub use number::Number;
-pub use parse::{Hole, ParseError, parse, parse_form};
-pub use print::Syntax;
+pub use syntax::{Hole, ParseError, Syntax, parse, parse_form, readable_symbol};
 pub use tape::Tape;
+pub use template::{Role, Template};
 
 /// One operation and its operands: expressions, e-graph classes or places on a [`Tape`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -98,7 +90,12 @@ impl Expr {
     fn wrap(node: Node<Expr>) -> Self {
         let has_decimals =
             matches!(node, Node::Number(Number::Decimal(_))) || node.operands().iter().any(Self::has_decimals);
-        Self(Arc::new(Shared { hash: FxBuildHasher.hash_one(&node), size: layout::size(&node), has_decimals, node }))
+        Self(Arc::new(Shared {
+            hash: FxBuildHasher.hash_one(&node),
+            size: syntax::layout::size(&node),
+            has_decimals,
+            node,
+        }))
     }
 
     pub fn variable(index: usize) -> Self {
@@ -167,6 +164,16 @@ impl Expr {
             let part = pending.pop()?;
             pending.extend(part.node().operands().iter().filter(|&operand| seen.insert(operand)));
             Some(part)
+        })
+    }
+
+    /// Its sines, cosines and tangents of variables, outer ones first, each with its function and its angle.
+    pub fn waves(&self) -> impl Iterator<Item = (&Expr, Function, &Expr)> {
+        self.parts().filter_map(|part| match part.node() {
+            Node::Call(function, [angle]) if function.is_wave() && !angle.variables().is_empty() => {
+                Some((part, *function, angle))
+            }
+            _ => None,
         })
     }
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Columns;
 use crate::expr::{Expr, Syntax, readable_symbol};
-use crate::{Error, Flaw, Quality};
+use crate::runtime::Error;
+use crate::verdict::{Flaw, Quality};
 
 /// An equation in the table's own units. It displays as `m*v**2/2`.
 ///

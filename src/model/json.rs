@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::equation::Scores;
 use super::{Columns, Equation, Language, Model, Run};
-use crate::Error;
 use crate::expr::{Syntax, parse};
+use crate::runtime::Error;
 
 /// Raised only with a migration from every earlier format. Format 1 lacks some keys, which take their defaults.
 const FORMAT: u64 = 2;

@@ -3,10 +3,7 @@
 mod equation;
 mod export;
 mod json;
-mod plot;
 mod predict;
-mod report;
-mod text;
 
 use std::sync::Arc;
 
@@ -19,15 +16,17 @@ pub use export::Language;
 pub(crate) use json::write_atomically;
 pub use predict::Coverage;
 
-use crate::{Error, Options, Stop, TimeAxis};
+use crate::data::TimeAxis;
+use crate::problem::Options;
+use crate::runtime::{Error, Stop};
 
 /// The result of a fit. It displays as the command's text output.
 #[derive(Clone, Debug)]
 pub struct Model {
-    front: Vec<Equation>,
-    chosen: usize,
+    pub(crate) front: Vec<Equation>,
+    pub(crate) chosen: usize,
     columns: Arc<Columns>,
-    run: Run,
+    pub(crate) run: Run,
 }
 
 /// The names that all the equations of a model are written in.

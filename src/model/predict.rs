@@ -6,8 +6,8 @@ use std::io::Write;
 use itertools::Itertools;
 
 use super::{Input, Model};
-use crate::Error;
 use crate::data::{Cell, Dataset, DecimalMark, Table, TimeAxis, truth};
+use crate::runtime::Error;
 
 /// The rows of a table whose predictions deserve doubt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@
 
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::stats::{range, to_digits};
+use crate::numeric::stats::{range, to_digits};
 
 /// A decay across the rows overflows at about three times this distance from zero, in ranges of the column.
 const VERY_FAR: f64 = 50.0;

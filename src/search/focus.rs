@@ -1,12 +1,12 @@
-//! Chooses the columns that an expedition works with.
+//! Chooses the columns that a restart works with.
 
 use itertools::Itertools;
 
 use super::sample::Sample;
-use crate::chance::Chance;
-use crate::residuals::Residuals;
+use crate::objective::residuals::Residuals;
+use crate::runtime::Chance;
 
-/// The most columns of one expedition. Dictionaries of a fixed size cover more too thinly.
+/// The most columns of one restart. Dictionaries of a fixed size cover more too thinly.
 const MOST_COLUMNS: usize = 12;
 
 /// The columns that the best net uses or clearly lacks, and the others.

@@ -1,32 +1,21 @@
-//! The search for a sparse net: waves of expeditions, each wave reviewed by a judge.
+//! The search for a sparse net: waves of restarts, each wave reviewed by a judge.
 //!
-//! An expedition depends only on the seed, its number and the waves before its own. So the result
+//! A restart depends only on the seed, its number and the waves before its own. So the result
 //! is the same at any thread count, unless the clock ends the search or a GPU joins it.
 
-mod additive;
-mod atoms;
-mod expedition;
 mod far_columns;
 mod focus;
-mod growth;
-mod judge;
-mod mixtures;
-mod moves;
-mod palette;
-mod periodogram;
 mod plan;
 mod pool;
-mod power_law;
-mod products;
-mod prune;
-mod recipes;
-mod roots;
+mod rank;
+mod restart;
 mod sample;
 mod seeds;
-mod shapes;
 mod stopping;
-mod teacher;
+mod task;
 mod trainer;
+mod vary;
+mod vocabulary;
 mod wide;
 pub mod workloads;
 
@@ -35,31 +24,29 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use expedition::{Expedition, Findings};
 use focus::Focus;
-use judge::{Contender, Judge};
-use palette::Palette;
 use plan::{Briefing, SCOUTS};
 use pool::MAX_COST;
+use rank::{Judge, Ranked};
+use restart::{Findings, Restart};
 use sample::Sample;
 use stopping::Patience;
+pub use task::{Outcome, Task};
+use vocabulary::Vocabulary;
 
 use crate::algebra::preview;
-use crate::allowed::Allowed;
-use crate::chance::{Chance, OFTEN};
-use crate::in_order::{Needless, until_success};
-use crate::monitor::{Deadline, Stop};
-use crate::network::Hardware;
-use crate::network::sparse::Net;
-use crate::prudence::{Prudence, lawlessness};
-use crate::residuals::{self, Residuals};
-use crate::task::{Outcome, Task};
+use crate::engine::Hardware;
+use crate::net::Net;
+use crate::objective::residuals::{self, Residuals};
+use crate::problem::Allowed;
+use crate::runtime::{Chance, Deadline, Needless, OFTEN, Stop, until_success};
+use crate::score::{Risks, lawlessness};
 
 /// Each further layer costs every batch that has it the same overhead.
 const MAX_DEPTH: usize = 4;
 /// A net may cost this much more than the largest allowed size, since weights of one go unwritten.
 const SIZE_SLACK: f64 = 2.0;
-/// The expeditions in each wave; the last number repeats. Waves widen, so that many cores have work.
+/// The restarts in each wave; the last number repeats. Waves widen, so that many cores have work.
 const WAVES: [usize; 9] = [SCOUTS.len(), 2, 2, 4, 4, 4, 8, 8, 16];
 
 /// CUDA takes about a second to start. So a GPU joins a search that has lasted that long and has
@@ -122,19 +109,18 @@ fn search_once(task: &Task) -> (Outcome, bool) {
     let max_depth = guesses.iter().map(Net::depth).fold(MAX_DEPTH, usize::max);
     let setting =
         Setting { sample: &sample, allowed: task.allowed, max_depth, hardware: task.hardware, deadline: task.deadline };
-    let prudence = Prudence::new(&task.data);
-    let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting }, &prudence);
+    let risks = Risks::new(&task.data);
+    let judge = Judge::new(Setting { deadline: task.last_deadline, ..setting }, &risks);
     let patience = Patience::new(task.options.patience());
     let mut search = Search { setting, seed: task.options.seed, guesses, judge, patience };
     let stop = search.run(task.may_weigh);
     let Judge { finalists, front, scale, .. } = search.judge;
-    let extract =
-        |contenders: Vec<Contender>| contenders.iter().map(|contender| sample.extract(&contender.net)).collect_vec();
+    let extract = |entrants: Vec<Ranked>| entrants.iter().map(|entrant| sample.extract(&entrant.net)).collect_vec();
     // A guess that no net can express still competes.
     let unused =
         task.guesses.iter().filter(|guess| sample.net_of(guess).and_then(|net| setting.admissible(net)).is_none());
     let (finalists, front) = (extract(finalists).into_iter().chain(unused.cloned()).collect_vec(), extract(front));
-    let scale = scale.times(sample.target_unit);
+    let scale = scale.times(sample.target_size);
     (Outcome { finalists, front, scale, stop: stop.unwrap_or(Stop::Stalled), is_final: false }, stop.is_none())
 }
 
@@ -173,10 +159,14 @@ impl Search<'_> {
 
             if !self.judge.is_exact() && deadline.reached().is_none() {
                 let mut chance = Chance::new(self.seed, u64::MAX - wave as u64);
-                let mut palette = Palette::new(sample, self.focus().columns(true, &mut chance), chance);
-                self.judge.recalibrate(&mut palette);
+                let mut vocabulary = Vocabulary::new(sample, self.focus().columns(true, &mut chance), chance);
+                self.judge.recalibrate(&mut vocabulary);
                 if lawlessness(self.judge.unexplained) > 0.0 {
-                    self.judge.review(palette.additive_seeds(&self.judge.best().net, &sample.data, self.judge.scale));
+                    self.judge.review(vocabulary.additive_seeds(
+                        &self.judge.best().net,
+                        &sample.data,
+                        self.judge.scale,
+                    ));
                 }
             }
             if let Some(stop) = deadline.reached() {
@@ -198,7 +188,7 @@ impl Search<'_> {
         Focus::new(self.setting.sample, &net.columns(), &Residuals::new(&data, &residuals))
     }
 
-    /// Runs expeditions side by side. Those after the first that finds the law are dropped.
+    /// Runs restarts side by side. Those after the first that finds the law are dropped.
     fn wave(&self, numbers: Range<usize>) -> Vec<Findings> {
         let Self { setting, judge, .. } = self;
         let (focus, outliers) = (self.focus(), &judge.best().misfit.outliers);
@@ -218,10 +208,10 @@ impl Search<'_> {
             }
             let mut chance = Chance::new(self.seed, 1 + number as u64 + ((copy as u64) << 32));
             let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(OFTEN);
-            let palette = Palette::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
+            let vocabulary = Vocabulary::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
             let feeds = has_gpu && rayon::current_thread_index() < Some(wide::FEEDERS);
             let accelerator = setting.hardware.accelerator().filter(|_| feeds);
-            Expedition::new(*setting, briefing.plan(number, palette.columns.len()), palette, accelerator)
+            Restart::new(*setting, briefing.plan(number, vocabulary.columns.len()), vocabulary, accelerator)
                 .run(is_needless)
         };
         until_success(0..count, run, |findings| findings.solved_at.is_some())

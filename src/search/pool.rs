@@ -1,13 +1,14 @@
-//! Every net that an expedition has trained on its rows, by structure.
+//! Every net that a restart has trained on its rows, by structure.
 
 use std::collections::hash_map;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::prune::snaps;
-use crate::chance::Chance;
-use crate::network::sparse::{Net, Trained};
+use super::vary::prune::snaps;
+use crate::engine::sparse::Trained;
+use crate::net::Net;
+use crate::runtime::Chance;
 
 // The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
 

@@ -6,18 +6,17 @@ use itertools::Itertools;
 
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::network::sparse::{Activation, Net, Term};
-use crate::noise::Scale;
-use crate::precision::Precision;
-use crate::stats::{mean, range, typical_size};
+use crate::net::{Activation, Net, Term};
+use crate::numeric::stats::{mean, range, typical_size};
+use crate::objective::{Precision, Scale};
 
 pub struct Sample {
     pub data: Dataset,
     /// In the table's own units.
     pub precision: Precision,
     /// What each column was divided by; negative if the column is never positive.
-    pub units: Vec<f64>,
-    pub target_unit: f64,
+    pub sizes: Vec<f64>,
+    pub target_size: f64,
     pub is_signed: Vec<bool>,
     pub has_zero: Vec<bool>,
     pub ranges: Vec<(f64, f64)>,
@@ -27,10 +26,10 @@ pub struct Sample {
 
 impl Sample {
     pub fn new(data: Dataset) -> Self {
-        let units = data.columns().iter().map(|column| unit_of(column)).collect_vec();
-        let target_unit = typical_size(data.target());
+        let sizes = data.columns().iter().map(|column| size_of_column(column)).collect_vec();
+        let target_size = typical_size(data.target());
         let precision = Precision::new(&data);
-        let data = data.in_units(&units, target_unit);
+        let data = data.divided_by(&sizes, target_size);
         let columns = data.columns();
         let ranges = columns.iter().map(|column| range(column)).collect_vec();
         let mut informative: Vec<usize> = Vec::new();
@@ -43,12 +42,12 @@ impl Sample {
         }
         let is_signed = ranges.iter().map(|&(low, _)| low < 0.0).collect();
         let has_zero = columns.iter().map(|column| column.contains(&0.0)).collect();
-        Self { data, precision, units, target_unit, is_signed, has_zero, ranges, informative }
+        Self { data, precision, sizes, target_size, is_signed, has_zero, ranges, informative }
     }
 
     /// Under this variance on `scale`, a net is exact to the digits of the table.
     pub fn exact_variance(&self, scale: Scale) -> f64 {
-        self.precision.goal_variance(None, scale.times(self.target_unit))
+        self.precision.goal_variance(None, scale.times(self.target_size))
     }
 
     /// The term with the weights that are ±1 in the table's own units, as in `sin(x*y)` or `x - y`.
@@ -58,25 +57,25 @@ impl Sample {
             *inner = self.natural(inner.clone()) * inner.weight.signum();
         }
         let weight =
-            term.powers.iter().map(|power| self.units[power.column].abs().powf(power.exponent.value)).product();
+            term.powers.iter().map(|power| self.sizes[power.column].abs().powf(power.exponent.value)).product();
         term.with_weight(weight)
     }
 
     /// The net for an equation in the table's own units, if nets can express it.
     pub fn net_of(&self, expr: &Expr) -> Option<Net> {
-        Some(Net::from(Term::of(expr, &self.units)? * self.target_unit.recip()).tidy(&self.is_signed))
+        Some(Net::from(Term::of(expr, &self.sizes)? * self.target_size.recip()).tidy(&self.is_signed))
     }
 
     /// The net's prediction of the target, in the table's own units.
     pub fn extract(&self, net: &Net) -> Expr {
-        let scaled = Net::sum(net.terms.iter().map(|term| term.clone() * self.target_unit));
-        scaled.extract(&self.units, &self.is_signed)
+        let scaled = Net::sum(net.terms.iter().map(|term| term.clone() * self.target_size));
+        scaled.extract(&self.sizes, &self.is_signed)
     }
 }
 
 /// The geometric mean, under which powers of the column stay near one; the plain mean size for
 /// a column that comes near zero anyway.
-fn unit_of(column: &[f64]) -> f64 {
+fn size_of_column(column: &[f64]) -> f64 {
     let (low, high) = range(column);
     let unit = if low > 0.0 || high < 0.0 {
         mean(column.iter().map(|value| value.abs().ln())).exp()

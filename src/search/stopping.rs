@@ -1,9 +1,9 @@
 //! When a search ends, judged by work and not by the clock.
 
-use super::judge::Judge;
 use super::pool::MAX_COST;
-use crate::monitor::Stop;
-use crate::prudence::lawlessness;
+use super::rank::Judge;
+use crate::runtime::Stop;
+use crate::score::lawlessness;
 
 /// An exact net within this multiple of the usual cost is taken to be the law. Where the target has
 /// few digits, a short series can be exact too, and the second applies.
@@ -52,7 +52,7 @@ impl Patience {
         self.idle_work = if gain > PROGRESS { 0.0 } else { self.idle_work + work as f64 / self.factor };
     }
 
-    /// A net that is exact on an expedition's few rows, but not on all, must not end every later one.
+    /// A net that is exact on a restart's few rows, but not on all, must not end every later one.
     pub fn raise_goal(&mut self, solved_at: f64) {
         self.goal_cost = self.goal_cost.min(solved_at - 0.25);
     }

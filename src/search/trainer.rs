@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::monitor::Deadline;
-use crate::network::sparse::{Net, Rows, Trained, train};
+use crate::engine::sparse::{Rows, Trained, train};
+use crate::net::Net;
+use crate::runtime::Deadline;
 
 /// A net that is to be trained.
 #[derive(Clone)]

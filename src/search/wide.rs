@@ -2,20 +2,20 @@
 
 use itertools::Itertools;
 
-use super::expedition::STEPS;
 use super::plan::ROWS;
+use super::restart::STEPS;
 use super::trainer::Trainee;
 use super::workloads::Workload;
-use crate::chance::{Chance, EVEN};
 use crate::data::Dataset;
-use crate::monitor::Deadline;
-use crate::network::sparse::{Net, Rows, Trained, batch_bytes, train};
-use crate::network::{Accelerator, Device, seconds_for};
-use crate::noise::Scale;
+use crate::engine::sparse::{Rows, Trained, batch_bytes, train};
+use crate::engine::{Accelerator, Device, seconds_for};
+use crate::net::Net;
+use crate::objective::Scale;
+use crate::runtime::{Chance, Deadline, EVEN};
 
 // An H100 is saturated by some 4000 nets on 400 rows. These follow from that, and are not tuned on one.
 
-/// The times as many parents, follow-ups and rows as an expedition on the CPU has.
+/// The times as many parents, follow-ups and rows as a restart on the CPU has.
 pub const MORE_NETS: usize = 3;
 pub const MORE_ROWS: usize = 2;
 const STARTS: usize = 2;

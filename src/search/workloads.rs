@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 
-use super::growth::Purpose;
-use super::palette::Palette;
 use super::sample::Sample;
-use crate::chance::Chance;
+use super::vary::growth::Purpose;
+use super::vocabulary::Vocabulary;
 use crate::data::Dataset;
-use crate::network::Device;
-use crate::network::sparse::{Dictionary, Net, Rows, Term, products, train};
-use crate::noise::Scale;
+use crate::engine::Device;
+use crate::engine::sparse::{Dictionary, Rows, products, train};
+use crate::net::{Net, Term};
+use crate::objective::Scale;
+use crate::runtime::Chance;
 
 const SCALE: Scale = Scale::Relative { knee: 1.0 };
 
@@ -26,12 +27,12 @@ impl Workload {
     pub fn new(data: Dataset, count: usize) -> Self {
         let sample = Sample::new(data);
         let rows = Rows::new(&sample.data, SCALE);
-        let mut palette = Palette::new(&sample, sample.informative.clone(), Chance::new(0, 0));
-        let terms = palette.shaped_atoms(&[], 2 * count).into_iter().tuples();
+        let mut vocabulary = Vocabulary::new(&sample, sample.informative.clone(), Chance::new(0, 0));
+        let terms = vocabulary.shaped_atoms(&[], 2 * count).into_iter().tuples();
         let nets = terms
-            .map(|(a, b)| Net::sum([a * palette.monomial(), b, Term::constant(1.0)]).tidy(&sample.is_signed))
+            .map(|(a, b)| Net::sum([a * vocabulary.monomial(), b, Term::constant(1.0)]).tidy(&sample.is_signed))
             .collect();
-        let dictionary = Dictionary::new(palette.atoms(&[]), &rows);
+        let dictionary = Dictionary::new(vocabulary.atoms(&[]), &rows);
         Self { sample, rows, nets, dictionary }
     }
 
@@ -53,12 +54,12 @@ impl Workload {
 
     /// Scores the dictionary at the sites of every net. Returns the number of children.
     pub fn grow(&self) -> usize {
-        let mut palette = Palette {
+        let mut vocabulary = Vocabulary {
             sample: &self.sample,
             columns: self.sample.informative.clone(),
             monomials: Vec::new(),
             chance: Chance::new(0, 0),
         };
-        palette.grow(&self.nets, &self.dictionary, &self.rows, 6, Purpose::Correct).len()
+        vocabulary.grow(&self.nets, &self.dictionary, &self.rows, 6, Purpose::Correct).len()
     }
 }

@@ -10,8 +10,8 @@ use statrs::function::factorial::binomial;
 use super::Flaw;
 use super::leftover::Leftover;
 use crate::data::{LeftOut, Levels};
-use crate::residuals::Residuals;
-use crate::span::Span;
+use crate::numeric::Span;
+use crate::objective::residuals::Residuals;
 
 /// The degrees of the curves along a column, and what their least chance is multiplied by: they overlap.
 const DEGREES: [usize; 6] = [1, 2, 3, 4, 6, 9];

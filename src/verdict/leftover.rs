@@ -5,10 +5,10 @@ use nalgebra::DVector;
 use statrs::function::beta::checked_beta_reg;
 
 use crate::data::Dataset;
-use crate::noise::Scale;
-use crate::rounding::Template;
-use crate::span::Span;
-use crate::stats::{quantile, typical_size};
+use crate::expr::Template;
+use crate::numeric::Span;
+use crate::numeric::stats::{quantile, typical_size};
+use crate::objective::Scale;
 
 /// Errors may be relative above one of these quantiles of the predicted sizes.
 const KNEES: [f64; 4] = [0.0, 0.15, 0.5, 0.9];
@@ -30,12 +30,12 @@ impl<'a> Leftover<'a> {
     /// Noise that grows with the target would pass for structure, so the rows get the weights under which the
     /// residuals are likeliest. `None` if nothing is left to test.
     pub fn new(fitted: &Template, data: &'a Dataset) -> Option<Self> {
-        let (predicted, derivatives) = fitted.differentiate(data);
+        let (predicted, derivatives) = fitted.differentiate(data.columns(), data.rows());
         let used = fitted.expr.variables().into_iter().filter(|&index| index < fitted.columns).collect_vec();
         let knees = KNEES.map(|share| quantile(predicted.iter().map(|value| value.abs()), share));
         let relative = knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| Scale::Relative { knee });
         let weighed = |scale: Scale| {
-            let weights = DVector::from_fn(data.rows(), |row, _| data.trust_in(row) * scale.slope(predicted[row]));
+            let weights = DVector::from_fn(data.rows(), |row, _| data.root_weight(row) * scale.slope(predicted[row]));
             let span = Span::of(derivatives.iter().map(|derivative| derivative.component_mul(&weights)));
             let errors = izip!(data.target(), &predicted, &weights).map(|(y, f, weight)| (y - f) * weight);
             let residuals = span.remainder(DVector::from_iterator(data.rows(), errors));

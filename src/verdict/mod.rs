@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use leftover::Leftover;
 
 use crate::data::{Dataset, Levels};
-use crate::rounding::Template;
+use crate::expr::Template;
 
 // These were set on the forms that `benches/verdicts.py` makes from `tuning.jsonl`.
 
@@ -66,7 +66,7 @@ pub struct Verdict {
 impl Verdict {
     /// On an equation that is not exact. `data` is in random order, and has no outliers.
     pub fn of(fitted: &Template, data: &Dataset) -> Self {
-        let data = data.head(crate::residuals::ROWS);
+        let data = data.head(crate::objective::residuals::ROWS);
         let levels = Levels::of(data.columns(), data.rows());
         // Replicates that never differ are copies, and measure nothing.
         if levels.repeats() > 0 && !levels.scatter(data.target()) {

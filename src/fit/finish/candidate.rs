@@ -1,0 +1,119 @@
+//! A finished equation: its constants rounded, named and given their errors, and its length on the sample.
+
+use itertools::Itertools;
+
+use super::Finisher;
+use crate::expr::{Expr, Number, Syntax, Template};
+use crate::model::Constant;
+use crate::numeric::stats::{range, typical_size};
+use crate::objective::{Misfit, Scale};
+use crate::polish::{Fitted, Fitter, Loosened, Rounded};
+use crate::problem::MOST_DIGITS;
+use crate::score::description_length;
+
+/// The digits that a target's variation keeps, however far from zero it lies, and those that `f64` has.
+const DIGITS_OF_VARIATION: usize = 9;
+const ALL_DIGITS: usize = 17;
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub expr: Expr,
+    /// Before its decimals were shortened, which can make two exponents look like one.
+    pub unrounded: Template,
+    pub constants: Vec<Constant>,
+    /// Over the constants and then the columns.
+    pub named: Option<Expr>,
+    pub residuals: Vec<f64>,
+    pub misfit: Misfit,
+    /// The description length of the equation and the sample, in nats.
+    pub length: f64,
+    /// The part of that which it pays for being a risky choice.
+    pub risk: f64,
+}
+
+impl Finisher<'_> {
+    /// An equation of the search, with its constants numbered in the order in which they are printed.
+    pub(super) fn shortened(&self, fitted: &Fitted, loosened: Option<Loosened>, fitter: Fitter) -> Candidate {
+        let rounded = fitter.shorten(fitted, self.max_digits());
+        let values = &rounded.written;
+        let text = fitted.template.with_values(values).print(Syntax::Sympy, &vec![String::new(); self.ranges.len()]);
+        let place = |&index: &usize| text.find(&Number::decimal(values[index].abs()).to_string());
+        let order = (0..values.len()).sorted_by_key(|index| place(index).unwrap_or(usize::MAX)).collect_vec();
+        self.candidate(fitted, loosened, &rounded, &order, &[])
+    }
+
+    /// The equation with its constants rounded. Its fitted constants are listed in this `order`, and the first have
+    /// these `names`. Exact numbers follow: those that carry a unit, then those that were `loosened`.
+    pub(super) fn candidate(
+        &self,
+        fitted: &Fitted,
+        loosened: Option<Loosened>,
+        Rounded { written: values, listed }: &Rounded,
+        order: &[usize],
+        names: &[String],
+    ) -> Candidate {
+        let mut rounded = Template { values: values.to_vec(), ..fitted.template.clone() };
+        let units = self.units.map(|units| units.assign(&mut rounded)).unwrap_or_default();
+        let unit = |index: usize| units.get(index).and_then(|unit| Some(unit.as_ref()?.to_string()));
+        let constant =
+            |value, standard_error, unit| Constant { name: String::new(), value, standard_error, unit, exact: None };
+        let free = loosened.as_ref().map_or(fitted, |own| &own.free);
+        let measured =
+            order.iter().map(|&index| constant(listed[index], free.error_beside(index, listed[index]), unit(index)));
+        let carriers =
+            (values.len()..rounded.values.len()).map(|index| constant(rounded.values[index], Some(0.0), unit(index)));
+        let freed = loosened.iter().flat_map(|Loosened { free, exact }| {
+            exact.iter().zip(values.len()..).map(|(exact, index)| Constant {
+                exact: Some(exact.print(Syntax::Sympy, &[])),
+                ..constant(free.template.values[index], free.error_if_determined(index), None)
+            })
+        });
+        let is_free = |name: &String| !names.contains(name) && !self.sample.names().contains(name);
+        let all_names = names.iter().cloned().chain((1..).map(|number| format!("c{number}")).filter(is_free));
+        let constants = measured.chain(carriers).chain(freed).zip(all_names);
+        let constants = constants.map(|(constant, name)| Constant { name, ..constant }).collect_vec();
+
+        let (shape, skipped) =
+            loosened.as_ref().map_or((&rounded, 0), |own| (&own.free.template, rounded.values.len() - values.len()));
+        let named = shape.expr.substitute(|index| match index.checked_sub(shape.columns) {
+            Some(own) => Expr::variable(order.iter().position(|&listed| listed == own).unwrap_or(own + skipped)),
+            None => Expr::variable(constants.len() + index),
+        });
+        Candidate {
+            named: (!constants.is_empty()).then_some(named),
+            constants,
+            ..self.judged(rounded.with_values(&rounded.values), fitted.template.clone())
+        }
+    }
+
+    /// An equation that is printed as it is.
+    pub(super) fn as_it_is(&self, expr: &Expr) -> Candidate {
+        let unrounded =
+            Template { expr: expr.clone(), columns: self.ranges.len(), values: Vec::new(), roles: Vec::new() };
+        self.judged(expr.clone(), unrounded)
+    }
+
+    fn judged(&self, expr: Expr, unrounded: Template) -> Candidate {
+        let residuals = self.scale.residuals_of(&expr, &self.sample);
+        let misfit = Misfit::of(&residuals, unrounded.values.len(), self.least_variance);
+        let length = misfit.nats + description_length(&expr);
+        Candidate { expr, unrounded, constants: Vec::new(), named: None, residuals, misfit, length, risk: 0.0 }
+    }
+
+    /// The target's mean, whose R² is zero whatever the scale of the errors.
+    pub(super) fn mean(&self, data: &crate::data::Dataset) -> Candidate {
+        let unit = typical_size(data.target());
+        let fitter = Fitter::of(data, Scale::Absolute { unit }, self.allowed, self.deadline);
+        self.shortened(&fitter.fit(&unit.into()), None, fitter)
+    }
+
+    /// The digits that all the target's values share are no reason to cut a constant short, unless the user asked.
+    pub(super) fn max_digits(&self) -> usize {
+        let (low, high) = range(self.sample.target());
+        let shared = (low.abs() / (high - low)).log10();
+        match self.options.max_digits {
+            MOST_DIGITS if shared.is_finite() => (DIGITS_OF_VARIATION + shared as usize).clamp(MOST_DIGITS, ALL_DIGITS),
+            asked => asked,
+        }
+    }
+}

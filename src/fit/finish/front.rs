@@ -1,0 +1,108 @@
+//! Scores finished equations on the whole table, and keeps those worth showing.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Candidate, Finisher};
+use crate::data::Dataset;
+use crate::expr::Expr;
+use crate::model::{Equation, Model, Run, Scores};
+use crate::numeric::stats::sum_of_squares;
+use crate::objective::Scale;
+use crate::runtime::Stop;
+use crate::verdict::{Quality, Verdict};
+
+const MOST_RIVALS: usize = 3;
+
+impl Finisher<'_> {
+    /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
+    pub(super) fn assemble(
+        &self,
+        candidates: Vec<Candidate>,
+        stop: Stop,
+        refine: impl Fn(&Candidate) -> Option<(Candidate, usize)>,
+    ) -> Option<Model> {
+        let mut candidates = candidates.into_iter();
+        let (equation, best) = candidates.find_map(|best| Some((self.equation(&best)?, best)))?;
+        let scored = |(refined, outliers): (Candidate, usize)| {
+            let is_same = refined.expr == best.expr && refined.constants == best.constants;
+            Some((if is_same { equation.clone() } else { self.equation(&refined)? }, outliers, refined))
+        };
+        let (equation, outliers, best) =
+            refine(&best).and_then(scored).unwrap_or((equation, best.misfit.outliers.len(), best));
+        let with_mean = |other: Candidate| match other.expr.variables().is_empty() {
+            true => Candidate { length: other.length, risk: other.risk, ..self.mean(&self.sample) },
+            false => other,
+        };
+        let is_news = |other: &Candidate| !(best.expr.variables().is_empty() && other.expr.variables().is_empty());
+        let others = candidates.filter(is_news).map(with_mean).collect_vec();
+        let candidates = [best].into_iter().chain(others).unique_by(|candidate| candidate.expr.clone()).collect_vec();
+
+        let (best, mut marked) = (&candidates[0], vec![&candidates[0]]);
+        let (chosen, mut kept) = (best.expr.clone(), vec![(equation, best)]);
+        for candidate in candidates[1..].iter().filter(|other| other.expr.size() == 1 || self.has_time_for_table()) {
+            let is_repeat = |(_, other): &(Equation, &Candidate)| {
+                let differences = candidate.residuals.iter().zip(&other.residuals).map(|(a, b)| (a - b).powi(2));
+                differences.sum::<f64>() <= best.misfit.variance
+            };
+            let is_rival = marked.len() <= MOST_RIVALS && self.is_rival(candidate, &marked);
+            if (is_rival || !kept.iter().any(is_repeat))
+                && let Some(mut equation) = self.equation(candidate)
+            {
+                equation.scores.is_rival = is_rival;
+                marked.extend(is_rival.then_some(candidate));
+                kept.push((equation, candidate));
+            }
+        }
+        let is_beaten = |(equation, candidate): &(Equation, &Candidate)| {
+            let beats = |(other, theirs): &(Equation, &Candidate)| {
+                let is_simpler_and_closer = other.size() < equation.size() && other.r2() > equation.r2();
+                is_simpler_and_closer
+                    || (other.size() <= equation.size() && theirs.misfit.variance < candidate.misfit.variance)
+            };
+            equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
+        };
+        let shown = kept.iter().filter(|entry| !is_beaten(entry)).collect_vec();
+        // Only an equation that the user can see may count against another.
+        let witnesses = shown.iter().map(|&&(_, candidate)| candidate).collect_vec();
+        let with_verdict = |(equation, candidate): &&(Equation, &Candidate)| {
+            let Verdict { quality, flaw } = self.verdict(candidate, &witnesses);
+            Equation { scores: Scores { quality, flaw, ..equation.scores.clone() }, ..equation.clone() }
+        };
+        let mut front: Vec<_> = shown.par_iter().map(with_verdict).collect();
+        front.sort_by_key(Equation::size);
+        let run = Run {
+            rows_used: self.split.table.rows(),
+            rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
+            outliers,
+            weighed_by_rounding: self.split.weighed.is_some(),
+            // The clock may have ended only the finishing.
+            stop: self.deadline.reached().filter(|_| stop == Stop::Stalled).unwrap_or(stop),
+            gpu_failure: None,
+            seconds: 0.0,
+            nets: 0,
+            options: self.options.clone(),
+        };
+        let chosen = front.iter().position(|equation| equation.expr == chosen)?;
+        Some(Model::new(front, chosen, run))
+    }
+
+    /// Without its verdict. `None` if it has no finite score.
+    fn equation(&self, Candidate { expr, named, constants, .. }: &Candidate) -> Option<Equation> {
+        let (r2, rmse) = score(expr, self.split.table)?;
+        let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
+        let (quality, constants) = (Quality::Undecided, constants.clone());
+        let scores = Scores { r2, rmse, held_out_r2, quality, flaw: None, is_rival: false, constants };
+        Some(Equation { expr: expr.clone(), named: named.clone(), columns: self.columns.clone(), scores })
+    }
+}
+
+/// R² and the root mean square error, both weighted, if they are finite.
+fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
+    let unit = data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()).reduce(f64::max).unwrap_or(1.0);
+    let scale = Scale::Absolute { unit };
+    let squares = sum_of_squares(&scale.residuals_of(expr, data));
+    let weight: f64 = (0..data.rows()).map(|row| data.root_weight(row).powi(2)).sum();
+    let (r2, rmse) = (1.0 - squares / scale.spread(data), unit * (squares / weight).sqrt());
+    (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))
+}

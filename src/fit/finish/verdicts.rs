@@ -1,0 +1,80 @@
+//! What may be said of a finished equation beside the others: its quality, and whether it is a rival.
+
+use nalgebra::DVector;
+
+use super::{Candidate, Finisher};
+use crate::numeric::Span;
+use crate::objective::residuals;
+use crate::verdict::{Flaw, Quality, Verdict};
+
+/// Odds of 20 to 1, which decide between two equations.
+const DECISIVE_NATS: f64 = 3.0;
+/// A rival is about as likely as the chosen equation, or has at most this many nodes more.
+const RIVAL_NODES: usize = 3;
+/// An equation that fits this many nats worse than the chosen one is not at the noise floor.
+const PLAINLY_WORSE: f64 = 10.0;
+/// Fits whose values differ by less than this chi-square, once their exact numbers are freed, are one function.
+const SAME: f64 = 0.1;
+/// Twelve digits of a constant may be fewer than the table has, and leave this many times the error of arithmetic.
+const CUT_SHORT: f64 = 1e3;
+/// On so few distinct inputs, some short formula is always exact.
+const FEW_INPUTS: usize = 2;
+
+impl Finisher<'_> {
+    /// `others` are the equations that are shown, the chosen one first.
+    pub(super) fn verdict(&self, candidate: &Candidate, others: &[&Candidate]) -> Verdict {
+        let Candidate { expr, unrounded, misfit, .. } = candidate;
+        let is_beaten_by = |other: &&Candidate| {
+            let lead = candidate.length - candidate.risk - (other.length - other.risk);
+            other.length.is_finite() && self.nats_behind(candidate, other) > DECISIVE_NATS && lead > DECISIVE_NATS
+        };
+        if self.is_exact(candidate) {
+            let is_tested = self.distinct_inputs > unrounded.values.len().max(FEW_INPUTS);
+            return (if is_tested { Quality::Exact } else { Quality::Undecided }).into();
+        }
+        if others.first().is_some_and(|best| self.nats_behind(candidate, best) > PLAINLY_WORSE) {
+            return Flaw::CloserEquation.into();
+        }
+        match Verdict::of(unrounded, &self.sample.head(residuals::ROWS).without(&misfit.outliers)) {
+            Verdict { quality: Quality::Approximation, .. }
+                if misfit.variance <= self.precision.floor(expr, self.scale) =>
+            {
+                Quality::NoiseFloor.into()
+            }
+            Verdict { flaw: None, .. } if others.iter().any(is_beaten_by) => Flaw::CloserEquation.into(),
+            verdict => verdict,
+        }
+    }
+
+    pub(super) fn is_exact(&self, Candidate { expr, misfit, .. }: &Candidate) -> bool {
+        let cut_short = self.precision.at_most_fine(CUT_SHORT * self.least_variance, self.scale);
+        misfit.variance <= self.precision.exact_variance_of(expr, self.scale) + cut_short
+    }
+
+    /// Whether it is another function than all those `marked`, which the data cannot tell from the first of them.
+    pub(super) fn is_rival(&self, candidate: &Candidate, marked: &[&Candidate]) -> bool {
+        let best = marked[0];
+        let fits_alike = self.nats_behind(candidate, best).abs() < DECISIVE_NATS;
+        let is_as_short = candidate.expr.size() <= best.expr.size() + RIVAL_NODES && !self.is_exact(best);
+        if !(fits_alike && (is_as_short || candidate.length < best.length + DECISIVE_NATS)) {
+            return false;
+        }
+        let own = self.freely_fitted(candidate);
+        let least = SAME * best.misfit.variance * own.len() as f64 / self.sample.rows() as f64;
+        marked.iter().all(|other| (self.freely_fitted(other) - &own).norm_squared() > least)
+    }
+
+    /// By fit alone, with a row taken off for each constant.
+    fn nats_behind(&self, candidate: &Candidate, other: &Candidate) -> f64 {
+        self.sample.rows() as f64 / 2.0 * (candidate.misfit.variance / other.misfit.variance).ln()
+    }
+
+    /// The first residuals that would be left if all the equation's numbers were fitted.
+    fn freely_fitted(&self, candidate: &Candidate) -> DVector<f64> {
+        let rows = self.sample.head(residuals::ROWS);
+        let (predicted, derivatives) = candidate.unrounded.loosened(&rows).0.differentiate(rows.columns(), rows.rows());
+        let weights = DVector::from_fn(rows.rows(), |row, _| rows.root_weight(row) * self.scale.slope(predicted[row]));
+        let span = Span::of(derivatives.iter().map(|derivative| derivative.component_mul(&weights)));
+        span.remainder(self.scale.residuals(&rows, &predicted).into())
+    }
+}

@@ -1,0 +1,6 @@
+//! The ways to an equation beside the plain search.
+
+mod dimensionless;
+pub mod form;
+pub mod layered;
+pub mod whole_numbers;

@@ -1,0 +1,5 @@
+//! A model as people read it: text, and a page with plots.
+
+mod page;
+mod plot;
+mod text;

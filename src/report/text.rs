@@ -1,0 +1,157 @@
+//! A model as text for people.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use crate::expr::{Number, readable_symbol};
+use crate::model::{Constant, Equation, Model};
+use crate::numeric::stats::to_digits;
+use crate::runtime::Stop;
+use crate::verdict::{Flaw, Quality};
+
+/// An exact equation whose constants are known to this share needs no list of them.
+const SHARP: f64 = 1e-10;
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let chosen = self.equation();
+        writeln!(f, "{} = {chosen}\n", readable_symbol(self.target()))?;
+        self.remarks().iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
+        let is_noisy = chosen.quality() != Quality::Exact;
+        let says_more = |constant: &Constant| {
+            self.run.options.form.is_some() || constant.unit.is_some() || is_noisy || !constant.is_within(SHARP)
+        };
+        if chosen.constants().iter().any(says_more) {
+            writeln!(f)?;
+            chosen.named().filter(|_| chosen.size() > 1).iter().try_for_each(|named| writeln!(f, "  {named}"))?;
+            chosen.constants().iter().try_for_each(|constant| writeln!(f, "  {} = {constant}", constant.name))?;
+        }
+        if self.front.len() > 1 {
+            let width = self.front.iter().map(|equation| r2_text(equation.r2()).len()).max().unwrap_or(0).max(2);
+            writeln!(f, "\n  size  {:width$}  equation", "R²")?;
+            for (index, equation) in self.front.iter().enumerate() {
+                writeln!(
+                    f,
+                    "{} {:4}  {:width$}  {equation}",
+                    self.mark(index),
+                    equation.size(),
+                    r2_text(equation.r2())
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Model {
+    /// How far the chosen equation can be trusted, in sentences.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let (chosen, run) = (self.equation(), &self.run);
+        let held_out = chosen
+            .held_out_r2()
+            .map(|r2| format!(", and {} on the {} held out from the search", r2_text(r2), run.rows_held_out));
+        let has_rivals = self.front.iter().any(Equation::is_rival) && !chosen.is_rival();
+        let remarks = [
+            Some(format!("R² is {} on {} rows{}.", r2_text(chosen.r2()), run.rows_used, held_out.unwrap_or_default())),
+            Some(self.verdict()),
+            (run.outliers > 0)
+                .then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
+            (run.weighed_by_rounding && chosen.quality() != Quality::Exact).then(|| {
+                "The inputs are rounded. Rows where that matters most count less in the constants, but not in R²."
+                    .to_owned()
+            }),
+            has_rivals.then(|| "The data cannot tell it from the rivals marked ~.".to_owned()),
+            (run.stop == Stop::OutOfTime)
+                .then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),
+            run.gpu_failure.as_ref().map(|reason| format!("The GPU failed, and the CPU went on: {reason}")),
+            (run.stop == Stop::Interrupted).then(|| "The search was interrupted.".to_owned()),
+        ];
+        let times = self.front.iter().flat_map(Equation::uses).sorted().dedup().filter_map(|index| {
+            let input = &self.inputs()[index];
+            Some(format!("{} is in {}.", readable_symbol(&input.name), input.time.as_ref()?))
+        });
+        times.chain(remarks.into_iter().flatten()).collect_vec()
+    }
+
+    fn verdict(&self) -> String {
+        let flaw = match self.equation().flaw() {
+            Some(Flaw::Replicates) => "rows with the same inputs agree better than it fits them".to_owned(),
+            Some(Flaw::LeftOut(name)) => format!("its residuals follow {}, which was left out", readable_symbol(name)),
+            Some(&Flaw::Input(index)) if let Some(input) = self.inputs().get(index) => {
+                format!("its residuals follow {}", readable_symbol(&input.name))
+            }
+            Some(Flaw::CloserEquation) => "another equation fits far more closely".to_owned(),
+            _ => "its residuals have structure left".to_owned(),
+        };
+        match self.equation().quality() {
+            Quality::Exact => "It is exact to the table's precision.".to_owned(),
+            Quality::NoiseFloor => "It is at the noise floor: its residuals show no structure.".to_owned(),
+            Quality::Approximation => format!("It is an approximation: {flaw}."),
+            Quality::Undecided => "The distinct rows are too few to tell whether it is right.".to_owned(),
+        }
+    }
+
+    pub(super) fn mark(&self, index: usize) -> char {
+        match index {
+            _ if index == self.chosen => '>',
+            _ if self.front[index].is_rival() => '~',
+            _ => ' ',
+        }
+    }
+}
+
+/// With as many digits as it takes to show two that are not nines.
+pub(super) fn r2_text(r2: f64) -> String {
+    match 1.0 - r2 {
+        ..1e-12 => "1".to_owned(),
+        100.0.. => format!("{r2:.1e}"),
+        left => format!("{r2:.*}", (2.0 - left.log10()).max(3.0) as usize).replace("-0.000", "0.000"),
+    }
+}
+
+impl Constant {
+    fn is_within(&self, share: f64) -> bool {
+        self.standard_error.is_some_and(|error| error <= share * self.value.abs() || !error.is_normal())
+    }
+}
+
+impl fmt::Display for Constant {
+    /// `9.81 ± 0.02`: the digits that the error supports, and two of an error that opens with a one.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = self.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
+        let unit = unit + &self.exact.as_ref().map(|exact| format!(", taken as {exact}")).unwrap_or_default();
+        let Some(error) = self.standard_error.filter(|_| !self.is_within(f64::EPSILON)) else {
+            let doubt = if self.standard_error.is_none() { " (error not determined by the data)" } else { "" };
+            return write!(f, "{}{unit}{doubt}", Number::decimal(to_digits(self.value, 12)));
+        };
+        let last = (error / 2.0).log10().floor() as i32;
+        let first = self.value.abs().max(error).log10().floor() as i32;
+        if (-4..6).contains(&first) || (first > 0 && last <= 0) {
+            let (decimals, step) = (-last.min(0) as usize, 10f64.powi(last.max(0)));
+            let [value, error] =
+                [self.value, error].map(|own| if last > 0 { (own / step).round() * step + 0.0 } else { own });
+            return write!(f, "{value:.decimals$} ± {error:.decimals$}{unit}");
+        }
+        let (decimals, power) = ((first - last).max(0) as usize, 10f64.powi(first));
+        write!(f, "({:.decimals$} ± {:.decimals$})e{first}{unit}", self.value / power, error / power)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_constant_shows_the_digits_that_its_error_supports() {
+        let shown = |value, error| {
+            Constant { name: String::new(), value, standard_error: Some(error), unit: None, exact: None }.to_string()
+        };
+        assert_eq!(shown(9.8123, 0.0213), "9.81 ± 0.02");
+        assert_eq!(shown(365.512, 0.134), "365.51 ± 0.13");
+        assert_eq!(shown(193.4, 21.0), "190 ± 20");
+        assert_eq!(shown(48_213.0, 1_340.0), "48200 ± 1300");
+        assert_eq!(shown(9_192_631_770.000_3, 0.000_42), "9192631770.0003 ± 0.0004");
+        assert_eq!(shown(6.67431e-11, 4e-15), "(6.6743 ± 0.0004)e-11");
+    }
+}
