@@ -16,7 +16,6 @@ use arguments::{Command, Fit, Format, Source};
 use output::{Files, Identity};
 
 use crate::data::Table;
-use crate::engine::Workers;
 use crate::model::{Language, Model, write_atomically};
 use crate::runtime::{Error, Monitor, Stop};
 
@@ -86,7 +85,8 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     let [save, report] = check_outputs(&source.table, resumed, [save, report])?;
     let earlier = resume.map(|path| load(&path, None)).transpose()?;
     options.check()?;
-    let (data, notes) = Workers::new(options.threads)?.run(|| read(&source)?.into_dataset(&selection))?;
+    let readers = rayon::ThreadPoolBuilder::new().num_threads(options.threads).build().map_err(Error::Threads)?;
+    let (data, notes) = readers.install(|| read(&source)?.into_dataset(&selection))?;
     let data = earlier.iter().try_fold(data, |data, earlier| earlier.align(data))?;
     if let Some(target) = earlier.as_ref().filter(|_| is_update).map(Model::target) {
         ensure!(

@@ -10,9 +10,8 @@ use tch::Tensor;
 use super::Device;
 use super::device::to_host;
 use super::levenberg::{LeastSquares, Solver};
-use crate::data::Dataset;
 use crate::expr::{Expr, Tape};
-use crate::objective::Scale;
+use crate::objective::Objective;
 use crate::runtime::Deadline;
 
 /// Rows differentiated at a time, so that memory does not grow with the table.
@@ -46,12 +45,12 @@ pub struct Refit {
 pub fn refit(
     template: &Expr,
     start: &[f64],
-    (data, scale): (&Dataset, Scale),
+    objective: Objective,
     steps: usize,
     deadline: Deadline,
     is_done: impl Fn(f64, f64) -> bool,
 ) -> Refit {
-    let formula = Formula::new(template, start, data, scale, deadline);
+    let formula = Formula::new(template, start, objective, deadline);
     let sizes = formula.sizes.clone();
     let units = Device::CPU.values(&sizes);
     let numbers = Device::CPU.values(start).unsqueeze(0) / &units;
@@ -73,11 +72,11 @@ pub fn refit(
 pub fn refit_many(
     template: &Expr,
     starts: &[Vec<f64>],
-    (data, scale): (&Dataset, Scale),
+    objective: Objective,
     steps: usize,
     deadline: Deadline,
 ) -> Vec<Vec<f64>> {
-    let formula = Formula::new(template, &starts[0], data, scale, deadline);
+    let formula = Formula::new(template, &starts[0], objective, deadline);
     let sizes = formula.sizes.clone();
     let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]) / Device::CPU.values(&sizes);
     let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
@@ -102,9 +101,8 @@ fn promise(mut products: DMatrix<f64>) -> f64 {
 
 struct Formula<'a> {
     tape: Tape,
-    data: &'a Dataset,
-    scale: Scale,
-    /// The target on that scale.
+    objective: Objective<'a>,
+    /// The target on its scale.
     goal: Vec<f64>,
     /// The unit in which the solver counts each constant.
     sizes: Vec<f64>,
@@ -115,12 +113,12 @@ impl LeastSquares for Formula<'_> {
     /// NaN, which the solver takes for a failed step, if the deadline cuts the pass short.
     fn products(&mut self, numbers: &Tensor) -> Tensor {
         let (starts, width) = numbers.size2().expect("the numbers are a matrix");
-        let (numbers, rows) = (to_host::<f64>(numbers), self.data.rows());
+        let (numbers, rows) = (to_host::<f64>(numbers), self.objective.data.rows());
         let of_chunk = |first: usize| {
             let rows = first..rows.min(first + CHUNK);
             let mut stacked = Vec::with_capacity((starts * (width + 1)) as usize * rows.len());
             for start in 0..starts as usize {
-                if first + start * self.data.rows() >= SURE_ROWS && self.deadline.is_overdue() {
+                if first + start * self.objective.data.rows() >= SURE_ROWS && self.deadline.is_overdue() {
                     return None;
                 }
                 let constants = &numbers[start * width as usize..][..width as usize];
@@ -136,8 +134,9 @@ impl LeastSquares for Formula<'_> {
 }
 
 impl<'a> Formula<'a> {
-    fn new(template: &Expr, start: &[f64], data: &'a Dataset, scale: Scale, deadline: Deadline<'a>) -> Self {
-        let goal = data.target().par_iter().with_min_len(CHUNK).map(|&y| scale.apply(y)).collect();
+    fn new(template: &Expr, start: &[f64], objective: Objective<'a>, deadline: Deadline<'a>) -> Self {
+        let Objective { data, scale } = objective;
+        let goal = (0..data.rows()).into_par_iter().with_min_len(CHUNK).map(|row| objective.goal(row)).collect();
         let (tape, rows) = (Tape::of(template), 0..data.rows().min(SIZING_ROWS));
         let size = |derivatives: Vec<f64>| {
             let slopes = derivatives.iter().zip(data.target()).map(|(slope, &y)| (slope * scale.slope(y)).abs());
@@ -150,22 +149,23 @@ impl<'a> Formula<'a> {
             true => vec![1.0; start.len()],
             false => tape.differentiate(data.columns(), start, rows).1.into_iter().map(size).collect(),
         };
-        Self { tape, data, scale, goal, sizes, deadline }
+        Self { tape, objective, goal, sizes, deadline }
     }
 
     /// The rows of the Jacobian, then the residuals.
     fn stack(&self, numbers: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
-        let Self { tape, data, scale, goal, sizes, deadline } = self;
+        let Self { tape, objective, goal, sizes, deadline } = self;
         deadline.monitor.count_refit(rows.len());
-        let (predicted, mut stack) = tape.differentiate(data.columns(), &in_own_units(numbers, sizes), rows.clone());
-        let slopes = rows.clone().zip(&predicted).map(|(row, &y)| data.root_weight(row) * scale.slope(y)).collect_vec();
+        let (predicted, mut stack) =
+            tape.differentiate(objective.data.columns(), &in_own_units(numbers, sizes), rows.clone());
+        let slopes = rows.clone().zip(&predicted).map(|(row, &y)| objective.slope(row, y)).collect_vec();
         for (derivatives, size) in stack.iter_mut().zip(sizes) {
             for (derivative, slope) in derivatives.iter_mut().zip(&slopes) {
                 // A root of zero has a value but no slope. That row must not stop the fit.
                 *derivative = if derivative.is_finite() { *derivative * slope * size } else { 0.0 };
             }
         }
-        stack.push(rows.zip(predicted).map(|(row, y)| data.root_weight(row) * (goal[row] - scale.apply(y))).collect());
+        stack.push(rows.zip(predicted).map(|(row, y)| objective.residual(row, goal[row], y)).collect());
         stack
     }
 }

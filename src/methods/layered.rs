@@ -9,8 +9,8 @@ use crate::data::Dataset;
 use crate::engine::layered::{Survivor, Trainer};
 use crate::engine::{Device, LEAST_BYTES, seconds_for};
 use crate::expr::Expr;
-use crate::numeric::stats::{standard_deviation, typical_size};
-use crate::objective::{Misfit, Precision, Scale};
+use crate::numeric::stats::standard_deviation;
+use crate::objective::{Misfit, Objective, Precision, Scale};
 use crate::polish::Fitter;
 use crate::runtime::{Chance, Error, Needless, Stop, until_success};
 use crate::score::description_length;
@@ -54,7 +54,7 @@ pub fn search(task: &Task) -> Result<Outcome, Error> {
     if starts >= GPU_STARTS && !columns.is_empty() {
         offer_gpu(task, &columns);
     }
-    let scale = Scale::Absolute { unit: typical_size(data.target()) };
+    let scale = Objective::even(data).scale;
     let examiner = Examiner::new(task, scale);
 
     let (mut found, mut stop, mut idle) = (Vec::<Tested>::new(), None, 0u32);
@@ -146,8 +146,8 @@ impl<'a> Examiner<'a> {
 
     fn test(&self, extracted: &Expr) -> Tested {
         let Self { task, scale, .. } = *self;
-        let fitter = Fitter::of(&self.refit_rows, scale, task.allowed, task.last_deadline);
-        let misfit = |expr: &Expr| Misfit::of(&scale.residuals_of(expr, &self.test_rows), 0, fitter.least_variance);
+        let fitter = Fitter::of(scale.on(&self.refit_rows), task.allowed, task.last_deadline);
+        let misfit = |expr: &Expr| Misfit::of(&scale.on(&self.test_rows).residuals_of(expr), 0, fitter.least_variance);
         let expr = if task.options.layered.refit {
             polish(extracted, fitter)
         } else {

@@ -51,7 +51,7 @@ impl Precision {
 
     /// Under this variance of its residuals, any equation is exact to the digits of the table.
     pub fn exact_variance(&self, scale: Scale) -> f64 {
-        let of_target = 2.0 * scale.variance_of(&self.rows, |y| self.target.error(y));
+        let of_target = 2.0 * scale.on(&self.rows).variance_of(|y| self.target.error(y));
         self.of_arithmetic(scale) + self.if_fine(of_target, scale)
     }
 
@@ -66,13 +66,13 @@ impl Precision {
     }
 
     fn of_arithmetic(&self, scale: Scale) -> f64 {
-        self.at_most_fine(ARITHMETIC_SLACK * scale.arithmetic_variance(&self.rows), scale)
+        self.at_most_fine(ARITHMETIC_SLACK * scale.on(&self.rows).arithmetic_variance(), scale)
     }
 
     /// `variance`, or less if that would be a noticeable part of a target that varies.
     pub fn at_most_fine(&self, variance: f64, scale: Scale) -> f64 {
-        let own = scale.spread(&self.rows) / self.rows.rows() as f64;
-        let varies = own > scale.arithmetic_variance(&self.rows);
+        let own = scale.on(&self.rows).spread() / self.rows.rows() as f64;
+        let varies = own > scale.on(&self.rows).arithmetic_variance();
         if varies { variance.min(COARSEST_SHARE * own) } else { variance }
     }
 
@@ -89,7 +89,7 @@ impl Precision {
     /// Whether `expr` leaves no more than that. A few rows can decide this, so they are tried weighed too.
     pub fn explains(&self, expr: &Expr, scale: Scale) -> bool {
         let is_within = |rows: &Dataset| {
-            Misfit::of(&scale.residuals_of(expr, rows), 0, 0.0).variance < self.floor_on(rows, expr, scale)
+            Misfit::of(&scale.on(rows).residuals_of(expr), 0, 0.0).variance < self.floor_on(rows, expr, scale)
         };
         self.has_rounded_inputs(expr) && (is_within(&self.rows) || is_within(&self.weigh(&self.rows, expr, scale)))
     }
@@ -138,7 +138,11 @@ impl Precision {
     }
 
     fn if_fine(&self, variance: f64, scale: Scale) -> f64 {
-        if variance * (self.rows.rows() as f64) < COARSEST_SHARE * scale.spread(&self.rows) { variance } else { 0.0 }
+        if variance * (self.rows.rows() as f64) < COARSEST_SHARE * scale.on(&self.rows).spread() {
+            variance
+        } else {
+            0.0
+        }
     }
 }
 

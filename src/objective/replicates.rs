@@ -1,7 +1,7 @@
 //! Counts the evidence for an equation by distinct inputs, where the rows that repeat them share an error.
 
-use super::Scale;
-use crate::data::{Dataset, Levels};
+use super::Objective;
+use crate::data::Levels;
 use crate::numeric::stats::sum_of_squares;
 
 /// An error that replicates share is at most this part of the target's variance. More would let a constant pass
@@ -19,13 +19,14 @@ pub struct Replicates {
 }
 
 impl Replicates {
-    pub fn of(data: &Dataset, scale: Scale) -> Option<Self> {
+    pub fn of(objective: Objective) -> Option<Self> {
+        let data = objective.data;
         let levels = Levels::of(data.columns(), data.rows());
         let root_weights = (0..data.rows()).map(|row| data.root_weight(row)).collect();
         (levels.count() >= FEWEST_LEVELS && levels.scatter(data.target())).then(|| Self {
             levels,
             root_weights,
-            spread: scale.spread(data),
+            spread: objective.spread(),
         })
     }
 
@@ -49,7 +50,9 @@ pub mod tests {
     use itertools::{Itertools, izip};
 
     use super::*;
+    use crate::data::Dataset;
     use crate::expr::samples::read;
+    use crate::objective::Scale;
     use crate::runtime::Chance;
 
     /// Twelve values ten times each, with an error of this size that each ten share, and a tiny one of their own.
@@ -65,7 +68,10 @@ pub mod tests {
         let scale = Scale::Absolute { unit: 1.0 };
         let is_shared = |shared| {
             let data = table("2*x", shared);
-            Replicates::of(&data, scale).unwrap().shared_error(&scale.residuals_of(&read("2*x"), &data), 1).is_some()
+            Replicates::of(scale.on(&data))
+                .unwrap()
+                .shared_error(&scale.on(&data).residuals_of(&read("2*x")), 1)
+                .is_some()
         };
         assert_eq!([0.0, 0.3].map(is_shared), [false, true]);
     }

@@ -73,7 +73,7 @@ impl Fitter<'_> {
                 true => harm(worst) < HURRIED_LOSS && fitted.price_alone(worst, short[worst]).is_some(),
                 false => {
                     let expr = fitted.template.with_values(&short);
-                    fitted.nats(self.loss_on(self.data, &expr) - fitted.loss) < allowance
+                    fitted.nats(self.objective.loss_of(&expr) - fitted.loss) < allowance
                         && self.holds_on_unseen(fitted, &expr)
                 }
             };

@@ -8,8 +8,7 @@ use crate::data::Dataset;
 use crate::engine::refit;
 use crate::expr::{Expr, Role, Template};
 use crate::numeric::Quadratic;
-use crate::numeric::stats::sum_of_squares;
-use crate::objective::{Precision, Scale};
+use crate::objective::{Objective, Precision};
 use crate::problem::Allowed;
 use crate::runtime::Deadline;
 use crate::score::numbers::{TidyValue, tidy_values, untidy_price};
@@ -26,13 +25,12 @@ const TIE: f64 = 2.0;
 /// Exact values that the linear model likes but a real fit refutes, before rounding gives up.
 const MOST_REFUSALS: usize = 4;
 
-/// The data that roundings are held against.
+/// Fits constants, and holds their roundings against the data.
 #[derive(Clone, Copy)]
 pub struct Fitter<'a> {
-    pub data: &'a Dataset,
+    pub objective: Objective<'a>,
     /// Rows that the search did not see.
     pub unseen: Option<&'a Dataset>,
-    pub scale: Scale,
     /// Differences under this variance are rounding error.
     pub least_variance: f64,
     /// From zero where the data may follow an exact law, to one where it hardly does.
@@ -105,20 +103,14 @@ impl Fitted {
 }
 
 impl<'a> Fitter<'a> {
-    pub fn of(data: &'a Dataset, scale: Scale, allowed: &'a Allowed, deadline: Deadline<'a>) -> Self {
-        Self {
-            data,
-            unseen: None,
-            scale,
-            least_variance: scale.arithmetic_variance(data),
-            lawlessness: 0.0,
-            allowed,
-            deadline,
-        }
+    pub fn of(objective: Objective<'a>, allowed: &'a Allowed, deadline: Deadline<'a>) -> Self {
+        let least_variance = objective.arithmetic_variance();
+        Self { objective, unseen: None, least_variance, lawlessness: 0.0, allowed, deadline }
     }
 
     pub fn is_exact(&self, fitted: &Fitted) -> bool {
-        let exact_variance = Precision::new(self.data).exact_variance_of(&fitted.expr(), self.scale);
+        let exact_variance =
+            Precision::new(self.objective.data).exact_variance_of(&fitted.expr(), self.objective.scale);
         fitted.loss / self.spare_rows(&fitted.template) <= exact_variance
     }
 
@@ -131,7 +123,7 @@ impl<'a> Fitter<'a> {
     }
 
     pub fn fit_for(&self, expr: &Expr, steps: usize) -> Fitted {
-        self.fit_template(Template::open(expr, self.data.columns().len()), steps, NEGLIGIBLE)
+        self.fit_template(Template::open(expr, self.objective.data.columns().len()), steps, NEGLIGIBLE)
     }
 
     /// Ends after `steps`, or when a step could gain fewer than `negligible` nats.
@@ -139,7 +131,7 @@ impl<'a> Fitter<'a> {
         let spare_rows = self.spare_rows(&template);
         let variance = |loss: f64| (loss / spare_rows).max(self.least_variance);
         let is_done = |loss: f64, gain: f64| gain < 2.0 * negligible * variance(loss);
-        let fit = refit(&template.expr, &template.values, (self.data, self.scale), steps, self.deadline, is_done);
+        let fit = refit(&template.expr, &template.values, self.objective, steps, self.deadline, is_done);
         let leverage: f64 = izip!(&fit.constants, &fit.sizes, &fit.curvature.diagonal())
             .map(|(value, size, curvature)| (value / size).powi(2) * curvature)
             .sum();
@@ -148,7 +140,7 @@ impl<'a> Fitter<'a> {
         let quadratic =
             is_usable.then(|| Quadratic::from_curvature(fit.curvature, &fit.constants, &fit.sizes)).flatten();
         template.values = fit.constants;
-        let has_spare_rows = self.data.rows() > template.values.len();
+        let has_spare_rows = self.objective.data.rows() > template.values.len();
         Fitted { template, quadratic, loss: fit.loss, variance, has_spare_rows }
     }
 
@@ -204,7 +196,7 @@ impl<'a> Fitter<'a> {
             template.values = quadratic.best().to_vec();
         }
         let linear = Fitted {
-            loss: self.loss_on(self.data, &template.with_values(&template.values)),
+            loss: self.objective.loss_of(&template.with_values(&template.values)),
             template,
             quadratic,
             ..*fitted
@@ -215,18 +207,15 @@ impl<'a> Fitter<'a> {
 
     pub(super) fn holds_on_unseen(&self, fitted: &Fitted, rounded: &Expr) -> bool {
         self.unseen.is_none_or(|unseen| {
-            let (before, after) = (self.loss_on(unseen, &fitted.expr()), self.loss_on(unseen, rounded));
+            let (before, after) =
+                (self.objective.on(unseen).loss_of(&fitted.expr()), self.objective.on(unseen).loss_of(rounded));
             let variance = fitted.variance.max(before / unseen.rows() as f64);
             !before.is_finite() || (after - before) / (2.0 * variance) < LARGEST_LOSS
         })
     }
 
     pub(super) fn spare_rows(&self, template: &Template) -> f64 {
-        self.data.rows().saturating_sub(template.values.len()).max(1) as f64
-    }
-
-    pub(super) fn loss_on(&self, data: &Dataset, expr: &Expr) -> f64 {
-        sum_of_squares(&self.scale.residuals_of(expr, data))
+        self.objective.data.rows().saturating_sub(template.values.len()).max(1) as f64
     }
 }
 

@@ -48,10 +48,10 @@ impl Fitter<'_> {
         if self.deadline.is_overdue() || !fitted.loss.is_finite() || self.is_exact(fitted) {
             return None;
         }
-        let (template, exact) = fitted.template.loosened(&self.data.head(ROWS));
+        let (template, exact) = fitted.template.loosened(&self.objective.data.head(ROWS));
         let count = template.values.len();
-        let free =
-            (!exact.is_empty() && count < self.data.rows()).then(|| self.fit_template(template, STEPS, NEGLIGIBLE))?;
+        let free = (!exact.is_empty() && count < self.objective.data.rows())
+            .then(|| self.fit_template(template, STEPS, NEGLIGIBLE))?;
         (0..count).all(|index| free.error_if_determined(index).is_some()).then_some(Loosened { free, exact })
     }
 

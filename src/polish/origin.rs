@@ -22,7 +22,7 @@ impl Fitter<'_> {
         let expr = fitted.expr();
         let straightened = |(wave, function, argument): (&Expr, Function, &Expr)| {
             let &[column] = &argument.variables()[..] else { return None };
-            let (values, line) = (&self.data.columns()[column], Expr::variable(column));
+            let (values, line) = (&self.objective.data.columns()[column], Expr::variable(column));
             origin_of(values).filter(|_| Angle::of(argument).terms.iter().any(|(_, part)| *part != line))?;
             let (low, high) = range(values);
             let ends = argument.evaluate(&vec![[low, high]; column + 1], 2);
@@ -43,7 +43,7 @@ impl Fitter<'_> {
             let mut angle = Angle::of(argument);
             let (term, origin) = angle.terms.iter().enumerate().find_map(|(term, (rate, part))| match part.node() {
                 Node::Variable(column) if rate.has_decimals() => {
-                    Some((term, origin_of(&self.data.columns()[*column])?))
+                    Some((term, origin_of(&self.objective.data.columns()[*column])?))
                 }
                 _ => None,
             })?;

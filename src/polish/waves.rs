@@ -22,7 +22,10 @@ impl Fitter<'_> {
     pub fn slow_waves(&self, fitted: Fitted) -> Fitted {
         let expr = fitted.expr();
         let trials = expr.waves().flat_map(|(wave, function, argument)| {
-            Angle::of(argument).aliases(self.data).into_iter().map(move |alias| (wave, alias.expr().call(function)))
+            Angle::of(argument)
+                .aliases(self.objective.data)
+                .into_iter()
+                .map(move |alias| (wave, alias.expr().call(function)))
         });
         let mut fits =
             trials.take_while(|_| !self.deadline.is_overdue()).map(|(old, new)| self.fit(&expr.replace(old, &new)));
@@ -78,9 +81,12 @@ impl Fitter<'_> {
             let inner = Template { expr: argument.clone(), ..fitted.template.clone() };
             let angle = Angle::of(&inner.with_values(&inner.values));
             let moved_to = |angle: Angle| {
-                let wanted =
-                    self.data.clone().with_target(angle.expr().evaluate(self.data.columns(), self.data.rows()));
-                let steering = Fitter::of(&wanted, Scale::Absolute { unit: 1.0 }, self.allowed, self.deadline);
+                let wanted = self
+                    .objective
+                    .data
+                    .clone()
+                    .with_target(angle.expr().evaluate(self.objective.data.columns(), self.objective.data.rows()));
+                let steering = Fitter::of(Scale::Absolute { unit: 1.0 }.on(&wanted), self.allowed, self.deadline);
                 // A period cannot pass through infinity, so each constant also starts from its other sign.
                 let flips = [None].into_iter().chain(own.iter().map(Some));
                 let steered = flips.map(|flipped| {
@@ -106,7 +112,7 @@ impl Fitter<'_> {
                 };
                 [0.0, PI].into_iter().filter_map(|shift| moved_to(forward.shifted(shift))).min_by_key(negatives)
             };
-            fitted = angle.aliases(self.data).into_iter().chain([angle]).find_map(best_of).unwrap_or(fitted);
+            fitted = angle.aliases(self.objective.data).into_iter().chain([angle]).find_map(best_of).unwrap_or(fitted);
         }
         fitted
     }
@@ -116,7 +122,9 @@ impl Fitter<'_> {
 fn is_slower(trial: &Fitted, fitted: &Fitted, fitter: &Fitter) -> bool {
     let sweep = |fitted: &Fitted| -> f64 {
         let of_part = |(rate, part): (Expr, Expr)| {
-            let (low, high) = crate::numeric::stats::range(&part.evaluate(fitter.data.columns(), fitter.data.rows()));
+            let (low, high) = crate::numeric::stats::range(
+                &part.evaluate(fitter.objective.data.columns(), fitter.objective.data.rows()),
+            );
             value_of(&rate).abs() * (high - low)
         };
         fitted.expr().waves().flat_map(|(_, _, argument)| Angle::of(argument).terms).map(of_part).sum()

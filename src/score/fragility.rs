@@ -1,10 +1,7 @@
 //! How much of an equation's fit rests on a few rows.
 
-use nalgebra::DVector;
-
 use crate::data::Dataset;
 use crate::expr::{Expr, Template};
-use crate::numeric::Span;
 use crate::objective::Scale;
 
 /// Bounds what a row that decides a constant all alone can cost.
@@ -15,9 +12,8 @@ const MOST_LEVERAGE: f64 = 0.999;
 pub fn fragility(expr: &Expr, data: &Dataset) -> f64 {
     let (rows, (predicted, derivatives)) =
         (data.rows(), Template::open(expr, data.columns().len()).differentiate(data.columns(), data.rows()));
-    let root_weights = DVector::from_fn(rows, |row, _| data.root_weight(row));
-    let span = Span::of(derivatives.iter().map(|derivative| derivative.component_mul(&root_weights)));
-    let residuals = Scale::Absolute { unit: 1.0 }.residuals(data, &predicted);
+    let objective = Scale::Absolute { unit: 1.0 }.on(data);
+    let (span, residuals) = (objective.tangents(&predicted, &derivatives), objective.residuals(&predicted));
     let press = |leverage: &dyn Fn(usize) -> f64| -> f64 {
         (0..rows).map(|row| (residuals[row] / (1.0 - leverage(row).min(MOST_LEVERAGE))).powi(2)).sum()
     };

@@ -9,8 +9,8 @@ use itertools::{Itertools, izip};
 use super::description_length;
 use crate::data::{Dataset, Levels};
 use crate::expr::{Expr, Template};
-use crate::numeric::stats::{mean, median, range, sum_of_squares, typical_size};
-use crate::objective::Scale;
+use crate::numeric::stats::{mean, median, range, sum_of_squares};
+use crate::objective::Objective;
 
 const ROWS: usize = 1000;
 
@@ -38,7 +38,7 @@ impl Threading {
     fn threads(&self, expr: &Expr, wave: &Expr, angle: &Expr, column: usize) -> bool {
         let (data, columns) = (&self.rows, self.rows.columns());
         let Some(levels) = &self.levels[column] else { return false };
-        let residuals_of = |expr: &Expr| Scale::Absolute { unit: typical_size(data.target()) }.residuals_of(expr, data);
+        let residuals_of = |expr: &Expr| Objective::even(data).residuals_of(expr);
         let nudged = residuals_of(&expr.replace(wave, &(wave.clone() + 1e-6)));
         let effect = izip!(residuals_of(expr), nudged).map(|(before, after)| after - before).collect_vec();
         let between_and_within = |expr: &Expr| {

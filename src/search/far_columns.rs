@@ -2,14 +2,10 @@
 //!
 //! Nets scale their columns but do not centre them, so `exp(-t/900)` would overflow on every row.
 
+use super::tuning::far_columns::*;
 use crate::data::Dataset;
 use crate::expr::Expr;
 use crate::numeric::stats::{range, to_digits};
-
-/// A decay across the rows overflows at about three times this distance from zero, in ranges of the column.
-const VERY_FAR: f64 = 50.0;
-/// The start may lie this part of the range under the least value, if that makes it rounder.
-const SLACK: f64 = 0.1;
 
 /// The data with further columns that count from their own start, and what each of its columns is in the table's.
 /// `None` if no column is that far.

@@ -3,11 +3,9 @@
 use itertools::Itertools;
 
 use super::sample::Sample;
+use super::tuning::focus::*;
 use crate::objective::residuals::Residuals;
 use crate::runtime::Chance;
-
-/// The most columns of one restart. Dictionaries of a fixed size cover more too thinly.
-const MOST_COLUMNS: usize = 12;
 
 /// The columns that the best net uses or clearly lacks, and the others.
 pub struct Focus {

@@ -14,24 +14,25 @@ mod seeds;
 mod stopping;
 mod task;
 mod trainer;
+mod tuning;
 mod vary;
 mod vocabulary;
 mod wide;
 pub mod workloads;
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use itertools::Itertools;
 
 use focus::Focus;
 use plan::{Briefing, SCOUTS};
-use pool::MAX_COST;
 use rank::{Judge, Ranked};
 use restart::{Findings, Restart};
 use sample::Sample;
 use stopping::Patience;
 pub use task::{Outcome, Task};
+use tuning::pool::MAX_COST;
 use vocabulary::Vocabulary;
 
 use crate::algebra::preview;
@@ -41,19 +42,12 @@ use crate::objective::residuals::{self, Residuals};
 use crate::problem::Allowed;
 use crate::runtime::{Chance, Deadline, Needless, OFTEN, Stop, until_success};
 use crate::score::{Risks, lawlessness};
+use crate::search::seeds::additive_seeds;
+use crate::search::tuning::waves::*;
+use crate::search::tuning::wide::FEEDERS;
 
-/// Each further layer costs every batch that has it the same overhead.
-const MAX_DEPTH: usize = 4;
-/// A net may cost this much more than the largest allowed size, since weights of one go unwritten.
-const SIZE_SLACK: f64 = 2.0;
 /// The restarts in each wave; the last number repeats. Waves widen, so that many cores have work.
 const WAVES: [usize; 9] = [SCOUTS.len(), 2, 2, 4, 4, 4, 8, 8, 16];
-
-/// CUDA takes about a second to start. So a GPU joins a search that has lasted that long and has
-/// some seconds left, on a table with enough rows for a wide batch.
-const GPU_DELAY: Duration = Duration::from_secs(1);
-const GPU_TIME_LEFT: Duration = Duration::from_secs(4);
-const GPU_ROWS: usize = 200;
 
 /// What stays the same throughout a search.
 #[derive(Clone, Copy)]
@@ -162,7 +156,8 @@ impl Search<'_> {
                 let mut vocabulary = Vocabulary::new(sample, self.focus().columns(true, &mut chance), chance);
                 self.judge.recalibrate(&mut vocabulary);
                 if lawlessness(self.judge.unexplained) > 0.0 {
-                    self.judge.review(vocabulary.additive_seeds(
+                    self.judge.review(additive_seeds(
+                        &mut vocabulary,
                         &self.judge.best().net,
                         &sample.data,
                         self.judge.scale,
@@ -184,7 +179,7 @@ impl Search<'_> {
 
     fn focus(&self) -> Focus {
         let (net, data) = (self.judge.plain_net(), self.setting.sample.data.head(residuals::ROWS));
-        let residuals = self.judge.scale.residuals(&data, &self.judge.predictions(net, &data));
+        let residuals = self.judge.scale.on(&data).residuals(&self.judge.predictions(net, &data));
         Focus::new(self.setting.sample, &net.columns(), &Residuals::new(&data, &residuals))
     }
 
@@ -209,7 +204,7 @@ impl Search<'_> {
             let mut chance = Chance::new(self.seed, 1 + number as u64 + ((copy as u64) << 32));
             let is_narrow = number >= WAVES[0] + WAVES[1] && chance.happens(OFTEN);
             let vocabulary = Vocabulary::new(setting.sample, focus.columns(is_narrow, &mut chance), chance);
-            let feeds = has_gpu && rayon::current_thread_index() < Some(wide::FEEDERS);
+            let feeds = has_gpu && rayon::current_thread_index() < Some(FEEDERS);
             let accelerator = setting.hardware.accelerator().filter(|_| feeds);
             Restart::new(*setting, briefing.plan(number, vocabulary.columns.len()), vocabulary, accelerator)
                 .run(is_needless)

@@ -1,31 +1,45 @@
 //! What each restart sets out to do, from its number and from what the judge knows.
 
 use super::rank::Judge;
-use super::seeds::dictionaries::Recipe::{self, *};
+use super::seeds::Atoms::*;
+use super::seeds::Seeder;
+use super::seeds::Seeder::*;
 use super::stopping::{short_enough, usual_cost};
+use super::tuning::plan::*;
 use crate::data::Dataset;
 use crate::net::Net;
 use crate::objective::Scale;
 
-// The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
+/// The first restarts mostly seed, with these seeders and this much work. They solve most textbook laws.
+pub const SCOUTS: [(&[Seeder], usize); 2] =
+    [(&[Linked(FewMonomials), Linked(ManyMonomials)], 0), (&[Linked(Waves), Product], SCOUT_BUDGET)];
+const PLAIN_SEEDERS: &[Seeder] = &[Linked(FewMonomials), Linked(ManyMonomials), Linked(Waves), Product];
+const USUAL_SEEDERS: &[Seeder] = &[Mixture, Root, Linked(Random), Linked(Learned), Linked(Random)];
 
-/// The caps on a parent's cost that restarts take in turn, as multiples of the usual cost of a law.
-const CAPS: [f64; 5] = [1.5, 2.2, 1.0, 1.5, 3.0];
-const HIGHEST_CAP: f64 = 48.0;
-/// At the noise floor only a shorter net is of use, so parents may cost little more than the best.
-const DETOUR: f64 = 6.0;
-/// A net that is not exact, and costs more than this multiple, is a series and not a law.
-const LONGEST: f64 = 2.8;
-/// Rows of clean data or of a surrogate, and of noisy data.
-pub const ROWS: usize = 64;
-const NOISY_ROWS: usize = 200;
-/// The fall of the loss's logarithm for which the pool's prices are made.
-const FULL_FALL: f64 = 4.0;
-const MOST_CONTRAST: f64 = 10.0;
-/// The work of a restart grows with its number, up to a bound.
-const BUDGET: (usize, usize, usize) = (4_500_000, 400_000, 15_000_000);
-/// The first restarts mostly seed, with these recipes and this much work. They solve most textbook laws.
-pub const SCOUTS: [(&[Recipe], usize); 2] = [(&[FewMonomials, ManyMonomials], 0), (&[Waves, Product], 1_400_000)];
+/// A way in which some restarts differ from the others, so that no single wrong belief holds them all back.
+#[derive(Clone, Copy)]
+enum Strategy {
+    /// Starts from the best nets so far, and leaves out their outliers.
+    BuildOnOthers,
+    /// Sees the data and not the surrogate, since what looks like noise may be a fast wave.
+    DistrustSurrogate,
+    /// Takes the errors of clean data as relative, whatever the best net suggests.
+    RelativeErrors,
+    /// Tries the scouts' seeders again, now that a surrogate has taken the noise out.
+    PlainSeeds,
+}
+
+impl Strategy {
+    fn is_on(self, restart: usize) -> bool {
+        let (every, first) = match self {
+            Self::BuildOnOthers => BUILD_ON_OTHERS,
+            Self::DistrustSurrogate => DISTRUST_SURROGATE,
+            Self::RelativeErrors => RELATIVE_ERRORS,
+            Self::PlainSeeds => PLAIN_SEEDS,
+        };
+        restart % every == first
+    }
+}
 
 pub struct Plan<'a> {
     /// The rows to sample from.
@@ -35,7 +49,7 @@ pub struct Plan<'a> {
     pub rows: usize,
     /// What losses are multiplied by. Under heavy noise, even the best net lowers the loss only a little.
     pub contrast: f64,
-    pub recipes: &'a [Recipe],
+    pub seeders: &'a [Seeder],
     /// Rounds of breeding go on until this much work is done, so that restarts take equally long.
     pub budget: usize,
     /// The highest cost of a parent.
@@ -64,21 +78,21 @@ pub struct Briefing<'a> {
 }
 
 impl Briefing<'_> {
-    /// Restarts differ in turn, so that no single wrong belief of the judge's holds them all back.
     pub fn plan(&self, number: usize, columns: usize) -> Plan<'_> {
         let Self { judge, known, inliers, goal_cost } = self;
         let (sample, usual) = (judge.sample(), usual_cost(columns));
-        let builds_on_others = number % 2 == 1;
-        // What looks like noise may be a fast wave, so some restarts still see the data itself.
-        let surrogate = judge.surrogate.as_ref().filter(|_| number % 7 != 5);
+        let builds_on_others = Strategy::BuildOnOthers.is_on(number);
+        let surrogate = judge.surrogate.as_ref().filter(|_| !Strategy::DistrustSurrogate.is_on(number));
         let is_noisy = judge.is_at_noise_floor || judge.surrogate.is_some();
-        let scale = if number % 4 == 2 && !is_noisy { Scale::Relative { knee: 1.0 } } else { judge.scale };
-        let (recipes, budget): (&[Recipe], _) = match SCOUTS.get(number) {
+        let scale = if Strategy::RelativeErrors.is_on(number) && !is_noisy {
+            Scale::Relative { knee: 1.0 }
+        } else {
+            judge.scale
+        };
+        let (seeders, budget): (&[Seeder], _) = match SCOUTS.get(number) {
             Some(&scout) => scout,
-            None if surrogate.is_some() && number % 8 == 4 => {
-                (&[FewMonomials, ManyMonomials, Waves, Product], budget(number))
-            }
-            None => (&[Mixture, Root, Random, Learned, Random], budget(number)),
+            None if surrogate.is_some() && Strategy::PlainSeeds.is_on(number) => (PLAIN_SEEDERS, budget(number)),
+            None => (USUAL_SEEDERS, budget(number)),
         };
         let detour = if judge.is_at_noise_floor { judge.best().net.cost() + DETOUR } else { HIGHEST_CAP };
         Plan {
@@ -90,7 +104,7 @@ impl Briefing<'_> {
             is_noisy,
             rows: if is_noisy && surrogate.is_none() { NOISY_ROWS } else { ROWS },
             contrast: if surrogate.is_some() { 1.0 } else { contrast(judge.unexplained) },
-            recipes,
+            seeders,
             budget,
             cap: (CAPS[number.saturating_sub(1) % CAPS.len()] * usual).min(detour).min(*goal_cost),
             longest: LONGEST * usual.min(HIGHEST_CAP / 2.0),

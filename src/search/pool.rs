@@ -5,39 +5,14 @@ use std::collections::hash_map;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::tuning::pool::*;
 use super::vary::prune::snaps;
 use crate::engine::sparse::Trained;
 use crate::net::Net;
 use crate::runtime::Chance;
 
-// The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
-
-/// The dearest net that is trained.
-pub const MAX_COST: f64 = 99.0;
 /// Costs are multiples of one over this.
 const GRID: f64 = 4.0;
-/// What fixing one trained exponent saves, on average, when those that become zero are counted.
-const SNAP_SAVING: f64 = 2.4;
-/// A loss so low that the net is worth following however long it is.
-const STRIKING_LOSS: f64 = -16.0;
-/// A net whose loss still falls is expected to gain this many times its recent fall, up to a bound.
-/// The right structure converges ever faster, and must not be dropped on the way.
-const PROMISE: f64 = 2.0;
-const MOST_PROMISE: f64 = 8.0;
-/// What a unit of cost takes off a follow-up's lead.
-const FOLLOW_UP_THRIFT: f64 = 0.2;
-/// What each visit adds to a parent's loss, so that look-alikes give way.
-const FATIGUE: f64 = 0.5;
-/// The range of what a unit of cost adds to a parent's loss.
-const PARENT_PRICES: (f64, f64) = (0.09, 1.0);
-/// A net is dropped if it cannot come within this loss of the nets of this share of its cost.
-const ADMISSION: (f64, f64) = (1.5, 0.6);
-/// How far behind the front a net may be and still have its exponents fixed, or get more steps.
-const SNAP_LAG: f64 = 0.7;
-const STEP_LAG: f64 = 1.0;
-/// Falls of the loss: the least that counts, and one that makes a tired parent fresh again.
-const NOTICEABLE: f64 = 0.02;
-const REFRESHING: f64 = 0.3;
 
 #[derive(Clone)]
 pub struct Entry {

@@ -8,52 +8,21 @@ use itertools::Itertools;
 use super::Setting;
 use super::plan::Plan;
 use super::pool::{Entry, Pool};
-use super::seeds::dictionaries::Recipe;
-use super::seeds::linked::SeedRows;
-use super::seeds::power_law::PowerLaw;
+use super::seeds::{Atoms, PowerLaw, SeedRows, Seeder};
 use super::trainer::{Trainee, train_all};
-use super::vary::growth::Purpose;
+use super::tuning::restart::*;
+use super::tuning::wide::{MORE_NETS, MORE_ROWS, SPEEDUP};
+use super::vary::growth::{Purpose, grow, hollowed};
+use super::vary::moves::mutated;
 use super::vary::periodogram::waves;
 use super::vary::prune::prunings;
 use super::vocabulary::Vocabulary;
-use super::wide::{self, WideTrainer};
+use super::wide::WideTrainer;
 use crate::data::Dataset;
 use crate::engine::Accelerator;
 use crate::engine::sparse::{Dictionary, Rows, predict};
 use crate::net::{Net, Term};
 use crate::runtime::{EVEN, OFTEN, SOMETIMES};
-
-// The numbers here were tuned on textbook laws of physics and on `benches/recovery/laws/tuning.jsonl`.
-
-/// Steps of training at a time. Only follow-ups get more.
-pub const STEPS: usize = 6;
-/// Sweeps of the best net that a restart inherits.
-const SWEEPS: usize = 16;
-const SPARE_ROWS: usize = 512;
-/// Rows of the seeds' linear problems.
-const SEED_ROWS: usize = 128;
-/// The dearest term that is taken off the target before seeding.
-const DEAREST_OFFSET: f64 = 8.0;
-/// Parents in a round. Their children and the follow-ups fill about one batch.
-const PARENTS: usize = 12;
-/// Children of each parent: grown, refilled, pruned and mutated.
-const GROWN: usize = 6;
-const REFILLED: usize = 2;
-const PRUNED: usize = 3;
-const MUTATED: usize = 8;
-/// Follow-ups trained beside the children.
-const FOLLOW_UPS: usize = 90;
-const MOST_ROUNDS: usize = 60;
-/// What does not depend on the rows takes as long as this many, and a round's growth as long as
-/// training this many numbers.
-const OVERHEAD_ROWS: usize = 64;
-const OVERHEAD_WIDTH: usize = 1200;
-const ROUNDS_PER_DICTIONARY: usize = 4;
-/// Beside its leaders, a restart reports this many nets at each of these prices of cost.
-const REPORTED: usize = 5;
-const REPORT_PRICES: [f64; 2] = [0.05, 0.3];
-/// And this many that a surrogate cannot tell apart, since the data may.
-const TIES: usize = 16;
 
 #[derive(Default)]
 pub struct Findings {
@@ -87,13 +56,14 @@ impl<'a> Restart<'a> {
         accelerator: Option<&'a Accelerator>,
     ) -> Self {
         let data = plan.data.select(&vocabulary.chance.indices(plan.data.rows(), plan.rows));
-        let rows = Rows::new(&data, plan.scale);
-        let exact_loss = plan.contrast * (plan.exact_variance * data.rows() as f64 / plan.scale.spread(&data)).ln();
+        let rows = Rows::new(plan.scale.on(&data));
+        let exact_loss =
+            plan.contrast * (plan.exact_variance * data.rows() as f64 / plan.scale.on(&data).spread()).ln();
         let pool = Pool::new(plan.cap);
         let spare = plan.data.select(&vocabulary.chance.indices(plan.data.rows(), SPARE_ROWS));
-        let spare_rows = Rows::new(&spare, plan.scale);
+        let spare_rows = Rows::new(plan.scale.on(&spare));
         let wide = accelerator.map(|accelerator| {
-            let data = plan.data.select(&vocabulary.chance.indices(plan.data.rows(), wide::MORE_ROWS * plan.rows));
+            let data = plan.data.select(&vocabulary.chance.indices(plan.data.rows(), MORE_ROWS * plan.rows));
             WideTrainer { accelerator, data, scale: plan.scale }
         });
         Self { setting, plan, vocabulary, rows, spare, spare_rows, wide, pool, exact_loss, work: 0 }
@@ -104,11 +74,11 @@ impl<'a> Restart<'a> {
         let is_over = |this: &Self| this.is_solved() || this.setting.deadline.reached().is_some() || is_cancelled();
         let power_law = PowerLaw::of(&self.spare, &self.vocabulary.columns, self.setting.sample);
         self.train_starters(power_law.as_ref());
-        for (recipe, power_law) in self.plan.recipes.iter().cartesian_product(&power_law) {
+        for (seeder, power_law) in self.plan.seeders.iter().cartesian_product(&power_law) {
             if is_over(&self) {
                 break;
             }
-            let seeds = self.seed(*recipe, power_law);
+            let seeds = self.seed(*seeder, power_law);
             self.train(seeds);
         }
         let mut dictionary = None;
@@ -130,7 +100,7 @@ impl<'a> Restart<'a> {
 
     /// The times as many nets as one core would train in a round.
     fn breadth(&self) -> usize {
-        if self.wide.is_some() { wide::MORE_NETS } else { 1 }
+        if self.wide.is_some() { MORE_NETS } else { 1 }
     }
 
     fn is_solved(&self) -> bool {
@@ -150,14 +120,16 @@ impl<'a> Restart<'a> {
     }
 
     /// Seeds for the whole target or, at times, for what is left beside one term of a known net.
-    fn seed(&mut self, recipe: Recipe, power_law: &PowerLaw) -> Vec<Net> {
+    fn seed(&mut self, seeder: Seeder, power_law: &PowerLaw) -> Vec<Net> {
         let (&Plan { scale, is_noisy, .. }, chance) = (&self.plan, &mut self.vocabulary.chance);
         let own = self.pool.leaders().into_iter().map(|entry| &entry.net);
-        let known = chance.any(self.plan.known.iter().chain(own)).filter(|_| !recipe.is_plain());
+        let known = chance.any(self.plan.known.iter().chain(own)).filter(|_| !seeder.is_plain());
         let terms = known.iter().filter(|net| net.terms.len() > 1).flat_map(|net| &net.terms);
         let offset = chance.any(terms.filter(|term| term.cost() < DEAREST_OFFSET)).filter(|_| chance.happens(EVEN));
         // Without a scale, seeds weigh each row by its size, and the tails of a peak would decide a mixture.
-        let is_even = is_noisy || recipe == Recipe::Mixture || (recipe == Recipe::Random && chance.happens(SOMETIMES));
+        let is_even = is_noisy
+            || seeder == Seeder::Mixture
+            || (seeder == Seeder::Linked(Atoms::Random) && chance.happens(SOMETIMES));
         let noise = is_even.then_some(scale);
         let chosen = chance.indices(self.spare.rows(), SEED_ROWS.max(self.plan.rows));
 
@@ -165,9 +137,10 @@ impl<'a> Restart<'a> {
         let own_law = rest.as_ref().and_then(|rest| PowerLaw::of(rest, &power_law.columns(), self.setting.sample));
         let (data, power_law) =
             (rest.as_ref().unwrap_or(&self.spare).select(&chosen), own_law.as_ref().unwrap_or(power_law));
-        let mut seeds = self
-            .vocabulary
-            .seeds(recipe, &SeedRows { data: &data, rows: &Rows::new(&data, scale), power_law, known, noise });
+        let mut seeds = seeder.seeds(
+            &mut self.vocabulary,
+            &SeedRows { data: &data, rows: &Rows::new(scale.on(&data)), power_law, known, noise },
+        );
         seeds.iter_mut().for_each(|seed| seed.terms.extend(offset.cloned()));
         seeds
     }
@@ -180,8 +153,12 @@ impl<'a> Restart<'a> {
 
     /// Seeds that draw on what the pool has found since the start.
     fn reseed(&mut self, power_law: &PowerLaw) -> Vec<Net> {
-        let recipe = if self.vocabulary.chance.happens(OFTEN) { Recipe::Learned } else { Recipe::Random };
-        let mut seeds = [Recipe::Product, recipe].map(|recipe| self.seed(recipe, power_law)).concat();
+        let seeder = if self.vocabulary.chance.happens(OFTEN) {
+            Seeder::Linked(Atoms::Learned)
+        } else {
+            Seeder::Linked(Atoms::Random)
+        };
+        let mut seeds = [Seeder::Product, seeder].map(|seeder| self.seed(seeder, power_law)).concat();
         let leaders = self.pool.leaders().into_iter().map(|entry| &entry.net);
         let known = self.vocabulary.chance.any(leaders.filter(|net| net.all_terms().len() > 1));
         seeds.extend(known.into_iter().flat_map(|known| self.vocabulary.sweep(known, power_law)));
@@ -197,7 +174,7 @@ impl<'a> Restart<'a> {
             let arguments = self.vocabulary.wave_arguments();
             let nets = arguments.iter().cloned().map(Net::from).chain([short.clone()]).collect_vec();
             let mut values = predict(&nets, &self.spare_rows);
-            let residuals = self.plan.scale.residuals(&self.spare, &values.remove(arguments.len()));
+            let residuals = self.plan.scale.on(&self.spare).residuals(&values.remove(arguments.len()));
             atoms.extend(waves(&arguments.into_iter().zip(values).collect_vec(), &residuals));
         }
         Dictionary::new(atoms, &self.rows)
@@ -206,15 +183,15 @@ impl<'a> Restart<'a> {
     fn breed(&mut self, dictionary: &Dictionary) -> Vec<Net> {
         let parents = self.pool.parents(PARENTS * self.breadth(), &mut self.vocabulary.chance);
         let vocabulary = &mut self.vocabulary;
-        let hollowed = parents.iter().filter_map(|parent| self.setting.admissible(vocabulary.hollowed(parent)?));
-        let hollowed = hollowed.collect_vec();
-        let mut children = vocabulary.grow(&parents, dictionary, &self.rows, GROWN, Purpose::Correct);
-        children.extend(vocabulary.grow(&hollowed, dictionary, &self.rows, REFILLED, Purpose::Refill));
+        let hollow = parents.iter().filter_map(|parent| self.setting.admissible(hollowed(vocabulary, parent)?));
+        let hollow = hollow.collect_vec();
+        let mut children = grow(vocabulary, &parents, dictionary, &self.rows, GROWN, Purpose::Correct);
+        children.extend(grow(vocabulary, &hollow, dictionary, &self.rows, REFILLED, Purpose::Refill));
         for parent in &parents {
             children.extend(vocabulary.chance.some(prunings(parent), PRUNED));
             for _ in 0..MUTATED {
                 let donor = &parents[vocabulary.chance.index(parents.len())];
-                children.extend(vocabulary.mutated(parent, donor));
+                children.extend(mutated(vocabulary, parent, donor));
             }
         }
         children
@@ -236,7 +213,7 @@ impl<'a> Restart<'a> {
         let widely =
             self.wide.as_ref().and_then(|wide| wide.train(&trainees, STEPS, &mut self.vocabulary.chance, deadline));
         self.wide.take_if(|_| widely.is_none());
-        self.work += if widely.is_some() { work / wide::SPEEDUP } else { work };
+        self.work += if widely.is_some() { work / SPEEDUP } else { work };
         for mut trained in widely.unwrap_or_else(|| train_all(trainees, &self.rows, STEPS, deadline)) {
             // All exact nets tie, so that the cheapest leads.
             trained.loss = (trained.loss * self.plan.contrast).clamp(self.exact_loss, f64::INFINITY);

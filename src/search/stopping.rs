@@ -1,27 +1,10 @@
 //! When a search ends, judged by work and not by the clock.
 
-use super::pool::MAX_COST;
 use super::rank::Judge;
+use super::tuning::pool::MAX_COST;
+use super::tuning::stopping::*;
 use crate::runtime::Stop;
 use crate::score::lawlessness;
-
-/// An exact net within this multiple of the usual cost is taken to be the law. Where the target has
-/// few digits, a short series can be exact too, and the second applies.
-const SHORT: (f64, f64) = (1.3, 0.6);
-const FULL_PRECISION: f64 = 1e-20;
-/// A longer one may be a series for the law, so the search goes on for one of this share of its cost.
-const SHORTER: f64 = 0.8;
-/// A description must shrink by this many nats to count as progress.
-const PROGRESS: f64 = 3.0;
-// The work that may pass without progress, tuned on textbook laws with and without noise. The first
-// two grow with the best net's cost, since a long net is the likelier to be a look-alike.
-const PATIENCE_WHEN_EXACT: f64 = 3e6;
-const PATIENCE_AT_NOISE_FLOOR: (f64, f64, f64) = (30e6, 3e6, 100e6);
-const PATIENCE_WITH_STRUCTURE: f64 = 400e6;
-/// The times as much patience at the noise floor where no net has a clear lead.
-const UNDECIDED: f64 = 4.0;
-/// A table of fewer rows supports fewer equations, and gets less patience.
-const FEW_ROWS: f64 = 50.0;
 
 /// Few laws in this many columns cost more.
 pub fn usual_cost(columns: usize) -> f64 {

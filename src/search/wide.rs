@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::plan::ROWS;
-use super::restart::STEPS;
 use super::trainer::Trainee;
+use super::tuning::plan::ROWS;
+use super::tuning::restart::STEPS;
+use super::tuning::wide::*;
 use super::workloads::Workload;
 use crate::data::Dataset;
 use crate::engine::sparse::{Rows, Trained, batch_bytes, train};
@@ -12,22 +13,6 @@ use crate::engine::{Accelerator, Device, seconds_for};
 use crate::net::Net;
 use crate::objective::Scale;
 use crate::runtime::{Chance, Deadline, EVEN};
-
-// An H100 is saturated by some 4000 nets on 400 rows. These follow from that, and are not tuned on one.
-
-/// The times as many parents, follow-ups and rows as a restart on the CPU has.
-pub const MORE_NETS: usize = 3;
-pub const MORE_ROWS: usize = 2;
-const STARTS: usize = 2;
-/// The nets in a round on the CPU.
-const USUAL_NETS: usize = 240;
-/// The times faster that a host thread gets through its nets when it does not train them.
-pub const SPEEDUP: usize = 2;
-/// Threads that feed the accelerator: some breed while another's batch trains. The rest search on the CPU.
-pub const FEEDERS: usize = 4;
-/// How far a further start may lie from the first: a factor on a weight, and a shift of an exponent.
-const WEIGHT_SPREAD: f64 = 3.0;
-const EXPONENT_SPREAD: f64 = 0.5;
 
 pub struct WideTrainer<'a> {
     pub accelerator: &'a Accelerator,
@@ -57,7 +42,7 @@ impl WideTrainer<'_> {
             }
             let (nets, dampings): (Vec<_>, Vec<_>) =
                 groups.iter().flatten().map(|start| (start.net.clone(), start.damping)).unzip();
-            let trained = train(nets, &dampings, &Rows::on(device, &self.data, self.scale), steps);
+            let trained = train(nets, &dampings, &Rows::on(device, self.scale.on(&self.data)), steps);
             deadline.monitor.count_training(trained.len(), steps, self.data.rows());
             let starts = trained.into_iter().chunks(STARTS);
             starts.into_iter().filter_map(|starts| starts.min_by(|a, b| a.loss.total_cmp(&b.loss))).collect()

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::sample::Sample;
-use super::vary::growth::Purpose;
+use super::vary::growth::{Purpose, grow};
 use super::vocabulary::Vocabulary;
 use crate::data::Dataset;
 use crate::engine::Device;
@@ -26,7 +26,7 @@ impl Workload {
     /// `count` nets on all the rows of `data`.
     pub fn new(data: Dataset, count: usize) -> Self {
         let sample = Sample::new(data);
-        let rows = Rows::new(&sample.data, SCALE);
+        let rows = Rows::new(SCALE.on(&sample.data));
         let mut vocabulary = Vocabulary::new(&sample, sample.informative.clone(), Chance::new(0, 0));
         let terms = vocabulary.shaped_atoms(&[], 2 * count).into_iter().tuples();
         let nets = terms
@@ -38,7 +38,7 @@ impl Workload {
 
     /// The same, trained on another device.
     pub fn on(self, device: Device) -> Self {
-        Self { rows: Rows::on(device, &self.sample.data, SCALE), ..self }
+        Self { rows: Rows::on(device, SCALE.on(&self.sample.data)), ..self }
     }
 
     /// For each net, the products of its Jacobian's rows and its residuals, as a square matrix.
@@ -60,6 +60,6 @@ impl Workload {
             monomials: Vec::new(),
             chance: Chance::new(0, 0),
         };
-        vocabulary.grow(&self.nets, &self.dictionary, &self.rows, 6, Purpose::Correct).len()
+        grow(&mut vocabulary, &self.nets, &self.dictionary, &self.rows, 6, Purpose::Correct).len()
     }
 }

@@ -7,8 +7,8 @@ use statrs::function::beta::checked_beta_reg;
 use crate::data::Dataset;
 use crate::expr::Template;
 use crate::numeric::Span;
-use crate::numeric::stats::{quantile, typical_size};
-use crate::objective::Scale;
+use crate::numeric::stats::quantile;
+use crate::objective::{Objective, Scale};
 
 /// Errors may be relative above one of these quantiles of the predicted sizes.
 const KNEES: [f64; 4] = [0.0, 0.15, 0.5, 0.9];
@@ -35,8 +35,9 @@ impl<'a> Leftover<'a> {
         let knees = KNEES.map(|share| quantile(predicted.iter().map(|value| value.abs()), share));
         let relative = knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| Scale::Relative { knee });
         let weighed = |scale: Scale| {
-            let weights = DVector::from_fn(data.rows(), |row, _| data.root_weight(row) * scale.slope(predicted[row]));
-            let span = Span::of(derivatives.iter().map(|derivative| derivative.component_mul(&weights)));
+            let objective = scale.on(data);
+            let (weights, span) =
+                (DVector::from(objective.slopes(&predicted)), objective.tangents(&predicted, &derivatives));
             let errors = izip!(data.target(), &predicted, &weights).map(|(y, f, weight)| (y - f) * weight);
             let residuals = span.remainder(DVector::from_iterator(data.rows(), errors));
             // The restricted likelihood, which allows for the fitted constants.
@@ -44,7 +45,7 @@ impl<'a> Leftover<'a> {
             let nats = spare as f64 * residuals.norm().ln() + span.log_volume() - weights.map(f64::ln).sum();
             (spare > 1 && nats.is_finite()).then(|| (nats, weights, span, residuals.normalize()))
         };
-        let scales = [Scale::Absolute { unit: typical_size(data.target()) }].into_iter().chain(relative);
+        let scales = [Objective::even(data).scale].into_iter().chain(relative);
         let (_, weights, span, residuals) = scales.filter_map(weighed).min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(Self { data, used, predicted, weights, span, residuals })
     }

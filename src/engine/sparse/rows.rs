@@ -3,9 +3,8 @@
 use tch::Tensor;
 
 use super::target::Target;
-use crate::data::Dataset;
 use crate::engine::Device;
-use crate::objective::Scale;
+use crate::objective::Objective;
 
 /// Stands in for zero, whose logarithm is infinite. Its square is still a normal number.
 const NEARLY_ZERO: f64 = 1e-150;
@@ -29,11 +28,12 @@ pub struct Rows {
 unsafe impl Sync for Rows {}
 
 impl Rows {
-    pub fn new(data: &Dataset, scale: Scale) -> Self {
-        Self::on(Device::CPU, data, scale)
+    pub fn new(objective: Objective) -> Self {
+        Self::on(Device::CPU, objective)
     }
 
-    pub fn on(device: Device, data: &Dataset, scale: Scale) -> Self {
+    pub fn on(device: Device, objective: Objective) -> Self {
+        let data = objective.data;
         let shape = [data.columns().len() as i64, data.rows() as i64];
         let values = data.columns().concat();
         let is_signed = values.iter().any(|&value| value < 0.0);
@@ -42,9 +42,9 @@ impl Rows {
             device,
             logs: values.abs().clamp_min_(NEARLY_ZERO).log_(),
             negative: is_signed.then(|| values.lt(0.0).to_kind(values.kind())),
-            target: Target::new(data.target(), data.root_weights(), scale, device),
+            target: Target::new(objective, device),
             count: data.rows(),
-            spread: scale.spread(data),
+            spread: objective.spread(),
         }
     }
 

@@ -1,9 +1,9 @@
-//! The values that a network should predict, and its residuals from them.
+//! The [`Objective`] on a device.
 
 use tch::Tensor;
 
 use crate::engine::Device;
-use crate::objective::Scale;
+use crate::objective::{Objective, Scale};
 
 pub struct Target {
     scale: Scale,
@@ -14,9 +14,9 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(values: &[f64], root_weights: Option<&[f64]>, scale: Scale, device: Device) -> Self {
-        let goal = rescale(&device.values(values), scale).0;
-        Self { scale, goal, root_weights: root_weights.map(|root_weights| device.values(root_weights)) }
+    pub fn new(Objective { data, scale }: Objective, device: Device) -> Self {
+        let goal = rescale(&device.values(data.target()), scale).0;
+        Self { scale, goal, root_weights: data.root_weights().map(|roots| device.values(roots)) }
     }
 
     /// The residuals of `predicted` `[nets, rows]`, and how fast each falls as its prediction rises.
@@ -41,6 +41,27 @@ fn rescale(values: &Tensor, scale: Scale) -> (Tensor, Tensor) {
             let asinh = ratio.abs().addcmul_(&square, &slope).log_().copysign_(&ratio);
             slope *= 1.0 / knee;
             (asinh, slope)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::izip;
+
+    use super::*;
+    use crate::data::Dataset;
+    use crate::engine::device::to_host;
+
+    #[test]
+    fn agrees_with_the_objective_on_every_scale() {
+        let data = Dataset::new([("x", vec![0.0; 3])], ("y", vec![-40.0, 0.1, 7.0])).unwrap();
+        let (data, predicted) = (data.with_weights(&[0.5, 2.0, 9.0]).unwrap(), [-35.0, -0.2, 7.5]);
+        for objective in [Scale::Absolute { unit: 3.0 }, Scale::Relative { knee: 0.7 }].map(|scale| scale.on(&data)) {
+            let (residuals, slopes) = Target::new(objective, Device::CPU).residuals(&Device::CPU.values(&predicted));
+            let found = [to_host::<f64>(&residuals), to_host(&slopes)].concat();
+            let wanted = [objective.residuals(&predicted), objective.slopes(&predicted)].concat();
+            assert!(izip!(&found, &wanted).all(|(a, b)| (a - b).abs() < 1e-12), "{found:?} for {wanted:?}");
         }
     }
 }

@@ -21,7 +21,7 @@ fn table(law: &str) -> (Dataset, Rows) {
     columns[2].iter_mut().step_by(2).for_each(|z| *z = -*z);
     let target = read(law).evaluate(&columns, ROWS);
     let data = Dataset::new(names().into_iter().zip(columns), ("target", target)).unwrap();
-    let rows = Rows::new(&data, Scale::Relative { knee: 1.0 });
+    let rows = Rows::new(Scale::Relative { knee: 1.0 }.on(&data));
     (data, rows)
 }
 

@@ -6,7 +6,7 @@ use super::Finisher;
 use crate::expr::{Expr, Number, Syntax, Template};
 use crate::model::Constant;
 use crate::numeric::stats::{range, typical_size};
-use crate::objective::{Misfit, Scale};
+use crate::objective::{Misfit, Objective};
 use crate::polish::{Fitted, Fitter, Loosened, Rounded};
 use crate::problem::MOST_DIGITS;
 use crate::score::description_length;
@@ -94,7 +94,7 @@ impl Finisher<'_> {
     }
 
     fn judged(&self, expr: Expr, unrounded: Template) -> Candidate {
-        let residuals = self.scale.residuals_of(&expr, &self.sample);
+        let residuals = self.objective().residuals_of(&expr);
         let misfit = Misfit::of(&residuals, unrounded.values.len(), self.least_variance);
         let length = misfit.nats + description_length(&expr);
         Candidate { expr, unrounded, constants: Vec::new(), named: None, residuals, misfit, length, risk: 0.0 }
@@ -102,9 +102,8 @@ impl Finisher<'_> {
 
     /// The target's mean, whose R² is zero whatever the scale of the errors.
     pub(super) fn mean(&self, data: &crate::data::Dataset) -> Candidate {
-        let unit = typical_size(data.target());
-        let fitter = Fitter::of(data, Scale::Absolute { unit }, self.allowed, self.deadline);
-        self.shortened(&fitter.fit(&unit.into()), None, fitter)
+        let fitter = Fitter::of(Objective::even(data), self.allowed, self.deadline);
+        self.shortened(&fitter.fit(&typical_size(data.target()).into()), None, fitter)
     }
 
     /// The digits that all the target's values share are no reason to cut a constant short, unless the user asked.

@@ -7,7 +7,6 @@ use super::{Candidate, Finisher};
 use crate::data::Dataset;
 use crate::expr::Expr;
 use crate::model::{Equation, Model, Run, Scores};
-use crate::numeric::stats::sum_of_squares;
 use crate::objective::Scale;
 use crate::runtime::Stop;
 use crate::verdict::{Quality, Verdict};
@@ -100,9 +99,9 @@ impl Finisher<'_> {
 /// R² and the root mean square error, both weighted, if they are finite.
 fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
     let unit = data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()).reduce(f64::max).unwrap_or(1.0);
-    let scale = Scale::Absolute { unit };
-    let squares = sum_of_squares(&scale.residuals_of(expr, data));
+    let objective = Scale::Absolute { unit }.on(data);
+    let squares = objective.loss_of(expr);
     let weight: f64 = (0..data.rows()).map(|row| data.root_weight(row).powi(2)).sum();
-    let (r2, rmse) = (1.0 - squares / scale.spread(data), unit * (squares / weight).sqrt());
+    let (r2, rmse) = (1.0 - squares / objective.spread(), unit * (squares / weight).sqrt());
     (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))
 }

@@ -17,7 +17,7 @@ use crate::expr::{Expr, Template};
 use crate::methods::form::Solution;
 use crate::model::{Columns, Input, Model};
 use crate::numeric::stats::{median, sum_of_squares, to_digits};
-use crate::objective::{Misfit, Precision, Replicates, Scale};
+use crate::objective::{Misfit, Objective, Precision, Replicates, Scale};
 use crate::polish::{Fitter, Rounded, tidy_up};
 use crate::problem::units::Units;
 use crate::problem::{Allowed, MOST_DIGITS, Options};
@@ -89,7 +89,7 @@ impl<'a> Finisher<'a> {
             allowed,
             units,
             held_out: (!held_out.is_empty()).then(|| table.select(held_out)),
-            least_variance: scale.arithmetic_variance(&sample),
+            least_variance: scale.on(&sample).arithmetic_variance(),
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
             precision: Precision::new(&sample),
             distinct_inputs: Levels::of(sample.columns(), sample.rows()).count(),
@@ -104,14 +104,14 @@ impl<'a> Finisher<'a> {
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
         let (mut candidates, rows) = (self.finished(outcome), self.sample.rows());
         let least = candidates.iter().map(|candidate| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
-        let (risks, unexplained) = (Risks::new(&self.sample), self.unexplained(least));
+        let (risks, unexplained) = (Risks::new(&self.sample), self.objective().share_of(least));
         let risk = |expr: &Expr| {
             risks.price(expr, rows, unexplained)
                 + risks.price_of_arcs(expr)
                 + price_of_clutter(expr.size() as f64, rows, unexplained)
         };
         candidates.retain(|Candidate { expr, .. }| expr.size() <= self.allowed.max_size && self.allowed.permits(expr));
-        let replicates = Replicates::of(&self.sample, self.scale);
+        let replicates = Replicates::of(self.objective());
         self.rank(&mut candidates, outcome.finalists.first(), replicates.as_ref(), risk);
         candidates.retain(|candidate| candidate.length.is_finite() || candidate.expr.size() == 1);
         // A closer equation that loses only to an error which replicates share has fitted that error.
@@ -142,13 +142,13 @@ impl<'a> Finisher<'a> {
         let count = most.min(others.len());
         let others = (0..count).map(|k| others[others.len() - 1 - k * others.len() / count]);
 
-        let misfit = |best| Misfit::of(&self.scale.residuals_of(best, &self.sample), 0, self.least_variance);
+        let misfit = |best| Misfit::of(&self.objective().residuals_of(best), 0, self.least_variance);
         let (outliers, variance) =
             finalists.first().map(misfit).map(|best| (best.outliers, best.variance)).unwrap_or_default();
         let inliers = self.sample.without(&outliers);
         let few = inliers.select(&(inliers.rows().saturating_sub(FEW_ROWS)..inliers.rows()).collect_vec());
         let unseen = self.held_out.as_ref().map(|held_out| self.sample.head(held_out.rows()).without(&outliers));
-        let lawlessness = lawlessness(self.unexplained(variance));
+        let lawlessness = lawlessness(self.objective().share_of(variance));
         let fitter = |data| Fitter { unseen: unseen.as_ref(), lawlessness, ..self.fitter(data) };
         let close = fitter(if is_exact { &few } else { &inliers });
         let rough = if is_bounded { close } else { fitter(&few) };
@@ -197,9 +197,8 @@ impl<'a> Finisher<'a> {
         candidates.sort_by(|a, b| a.length.total_cmp(&b.length));
     }
 
-    /// The share of the target's variance that residuals of this variance are.
-    fn unexplained(&self, variance: f64) -> f64 {
-        variance * self.sample.rows() as f64 / self.scale.spread(&self.sample)
+    fn objective(&self) -> Objective<'_> {
+        self.scale.on(&self.sample)
     }
 
     /// The user's form keeps its shape and, unless the search added constants, all its digits. Every row counts.
@@ -236,7 +235,7 @@ impl<'a> Finisher<'a> {
         let all = if is_whole { &self.sample } else { self.has_time_for_table().then(|| self.split.fitted())? };
         let misfit = match is_whole {
             true => best.misfit.clone(),
-            false => Misfit::of(&self.scale.residuals_of(&best.expr, all), 0, self.least_variance),
+            false => Misfit::of(&self.scale.on(all).residuals_of(&best.expr), 0, self.least_variance),
         };
         let inliers = (!misfit.outliers.is_empty()).then(|| all.without(&misfit.outliers));
         let mut fitter = self.fitter(inliers.as_ref().unwrap_or(all));
@@ -246,7 +245,7 @@ impl<'a> Finisher<'a> {
         let refined = if misfit.variance <= self.least_variance || (is_whole && self.is_exact(best)) {
             best.clone()
         } else if best.expr.variables().is_empty() {
-            self.mean(fitter.data)
+            self.mean(fitter.objective.data)
         } else {
             let fitted = Some(fitter.refit(best.unrounded.clone())).filter(|fitted| fitted.loss.is_finite())?;
             let (fitted, loosened) = fitter.settle(fitted, risk);
@@ -262,7 +261,7 @@ impl<'a> Finisher<'a> {
 
     fn fitter<'b>(&'b self, data: &'b Dataset) -> Fitter<'b> {
         let Self { scale, least_variance, allowed, deadline, .. } = *self;
-        Fitter { data, unseen: None, scale, least_variance, lawlessness: 0.0, allowed, deadline }
+        Fitter { objective: scale.on(data), unseen: None, least_variance, lawlessness: 0.0, allowed, deadline }
     }
 }
 

@@ -3,7 +3,6 @@
 use nalgebra::DVector;
 
 use super::{Candidate, Finisher};
-use crate::numeric::Span;
 use crate::objective::residuals;
 use crate::verdict::{Flaw, Quality, Verdict};
 
@@ -73,8 +72,7 @@ impl Finisher<'_> {
     fn freely_fitted(&self, candidate: &Candidate) -> DVector<f64> {
         let rows = self.sample.head(residuals::ROWS);
         let (predicted, derivatives) = candidate.unrounded.loosened(&rows).0.differentiate(rows.columns(), rows.rows());
-        let weights = DVector::from_fn(rows.rows(), |row, _| rows.root_weight(row) * self.scale.slope(predicted[row]));
-        let span = Span::of(derivatives.iter().map(|derivative| derivative.component_mul(&weights)));
-        span.remainder(self.scale.residuals(&rows, &predicted).into())
+        let objective = self.scale.on(&rows);
+        objective.tangents(&predicted, &derivatives).remainder(objective.residuals(&predicted).into())
     }
 }

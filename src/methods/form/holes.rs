@@ -12,7 +12,7 @@ use crate::algebra::Interval;
 use crate::data::Dataset;
 use crate::expr::{Expr, Template};
 use crate::numeric::stats::{standard_deviation, typical_size};
-use crate::objective::{Misfit, Scale};
+use crate::objective::{Misfit, Objective, Scale};
 use crate::polish::{Fitted, Fitter, tidy_up};
 use crate::problem::Options;
 use crate::runtime::{Deadline, Stop};
@@ -40,7 +40,7 @@ struct Filling {
 
 pub fn fill(form: &Form, task: &Task, scale: Scale) -> (Template, Stop) {
     let rows = task.data.head(REFIT_ROWS);
-    let fitter = Fitter::of(&rows, scale, task.allowed, task.last_deadline);
+    let fitter = Fitter::of(scale.on(&rows), task.allowed, task.last_deadline);
     let bent = BENT_COLUMNS.min(ALL_BENT_COLUMNS / form.holes.len());
     let lines = form.holes.iter().map(|columns| parabola(&columns[..bent.min(columns.len())], &rows)).collect_vec();
     let first = form.template(&vec![1.0; form.names.len()], &lines);
@@ -97,7 +97,7 @@ impl Filling {
             template.with_values(rest.split_off(..template.values.len()).expect("each decimal was opened"))
         };
         let parts = parts.iter().map(refitted).collect_vec();
-        let (rows, numbers) = (fitter.data.rows(), fitted.template.values.len());
+        let (rows, numbers) = (fitter.objective.data.rows(), fitted.template.values.len());
         let nats = Misfit::nats(
             rows,
             numbers,
@@ -135,13 +135,13 @@ impl Filling {
         if fitter.deadline.is_overdue() {
             return self;
         }
-        if let Some(wanted) = self.wanted_values(form, hole, fitter.data, fitter.deadline) {
+        if let Some(wanted) = self.wanted_values(form, hole, fitter.objective.data, fitter.deadline) {
             let columns = &form.holes[hole];
             let own = self.parts[hole]
                 .substitute(|index| Expr::variable(columns.iter().position(|&column| column == index).unwrap_or(0)));
             let ranges = wanted.columns().iter().map(|column| Interval::around(column)).collect_vec();
-            let scale = Scale::Absolute { unit: typical_size(wanted.target()) };
-            let mut own_fitter = Fitter::of(&wanted, scale, fitter.allowed, fitter.deadline);
+            let scale = Objective::even(&wanted).scale;
+            let mut own_fitter = Fitter::of(scale.on(&wanted), fitter.allowed, fitter.deadline);
             // Solving for a hole's values loses a few digits.
             own_fitter.least_variance *= 1e4;
             self.parts[hole] =

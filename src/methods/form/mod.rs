@@ -8,8 +8,7 @@ use itertools::Itertools;
 use crate::data::Dataset;
 use crate::data::names::check_constants;
 use crate::expr::{Expr, Hole, Role, Template, parse_form};
-use crate::numeric::stats::typical_size;
-use crate::objective::{Precision, Scale};
+use crate::objective::{Objective, Precision, Scale};
 use crate::runtime::{Error, Stop};
 use crate::search::Task;
 
@@ -97,7 +96,7 @@ impl Form {
         if self.names.len() > task.data.rows() {
             return Err(Error::Conflict("the form has more constants than the table has rows"));
         }
-        let scale = Scale::Absolute { unit: typical_size(task.data.target()) };
+        let scale = Objective::even(&task.data).scale;
         let (template, stop) = if self.has_holes() {
             holes::fill(&self, task, scale)
         } else {

@@ -28,13 +28,13 @@ const PATIENCE: usize = 6;
 
 /// Follows the user's start. If there is none, or it leads to no clean minimum, tries random ones.
 pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Task, scale: Scale) -> Template {
-    let fitter = Fitter::of(&task.data, scale, task.allowed, task.deadline);
+    let fitter = Fitter::of(scale.on(&task.data), task.allowed, task.deadline);
     let converge = |template: Template| fitter.fit_template(template, LONG_STEPS, CONVERGED);
     template.values.iter_mut().zip(starts).for_each(|(value, start)| *value = start.unwrap_or(*value));
     let mut best = converge(template.clone());
     let is_clean = |fitted: &Fitted| {
         let (expr, data) = (fitted.expr(), &task.data);
-        let residuals = scale.residuals_of(&expr, data);
+        let residuals = scale.on(data).residuals_of(&expr);
         let is_determined =
             fitted.template.values.iter().enumerate().all(|(k, value)| fitted.standard_error(k) < 3.0 * value.abs());
         fitter.is_exact(fitted)
@@ -59,7 +59,7 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
             parent.into_iter().map(redraw).collect_vec()
         };
         let race =
-            |starts: &[Vec<f64>], steps| refit_many(&template.expr, starts, (&rows, scale), steps, task.deadline);
+            |starts: &[Vec<f64>], steps| refit_many(&template.expr, starts, scale.on(&rows), steps, task.deadline);
         parents = race(&(0..STARTS).map(&mut child).collect_vec(), SHORT_STEPS);
         parents = race(&parents[..SURVIVORS], SURVIVOR_STEPS);
         let challenger = converge(Template { values: parents[0].clone(), ..template.clone() });

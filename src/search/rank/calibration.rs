@@ -1,18 +1,16 @@
 //! Learns from the best nets what the noise is like, and how much of the target it explains.
 
-use super::surrogate::{self, Surrogate};
-use super::{HOPELESS, Judge};
+use super::Judge;
+use super::surrogate::Surrogate;
 use crate::data::Dataset;
 use crate::net::Net;
 use crate::numeric::stats::sum_of_squares;
 use crate::objective::Scale;
 use crate::objective::residuals::Residuals;
+use crate::search::tuning::calibration::*;
+use crate::search::tuning::rank::HOPELESS;
+use crate::search::tuning::surrogate::FEWEST_ROWS;
 use crate::search::vocabulary::Vocabulary;
-
-/// The rows on which the scale is chosen.
-const SCALE_ROWS: usize = 1024;
-/// The prices of a net are worked out anew once the unexplained share has changed by this part.
-const STALE: f64 = 0.2;
 
 impl Judge<'_> {
     /// Learns the noise model anew, and ranks every net under it.
@@ -24,7 +22,7 @@ impl Judge<'_> {
         let outliers = &self.best().misfit.outliers;
         let data = data.without(outliers);
         outliers.iter().rev().for_each(|&row| _ = predicted.remove(row));
-        let residuals = self.scale.residuals(&data, &predicted);
+        let residuals = self.scale.on(&data).residuals(&predicted);
         let (squares, tests, columns) =
             (sum_of_squares(&residuals), Residuals::new(&data, &residuals), known[0].columns());
         let is_rounding = squares / (data.rows() as f64) < self.floor;
@@ -35,7 +33,7 @@ impl Judge<'_> {
         let is_closer = |surrogate: &Surrogate| squares / surrogate.noise() >= data.rows() as f64 + HOPELESS;
         self.is_at_noise_floor = looks_like_noise && !self.surrogate.as_ref().is_some_and(is_closer);
 
-        let unexplained = if is_noisy { squares / self.scale.spread(&data) } else { 0.0 };
+        let unexplained = if is_noisy { squares / self.scale.on(&data).spread() } else { 0.0 };
         let are_lengths_stale =
             is_rescaled || is_rounding || (unexplained - self.unexplained).abs() > STALE * unexplained;
         if are_lengths_stale {
@@ -68,7 +66,7 @@ impl Judge<'_> {
         predicted: &[f64],
         vocabulary: &mut Vocabulary,
     ) -> Option<Surrogate> {
-        if data.rows() < surrogate::FEWEST_ROWS {
+        if data.rows() < FEWEST_ROWS {
             return None;
         }
         Surrogate::new(data, self.scale, known, predicted, vocabulary)

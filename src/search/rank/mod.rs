@@ -12,21 +12,13 @@ pub use ranked::Ranked;
 use super::Setting;
 use super::rank::surrogate::Surrogate;
 use super::sample::Sample;
+use super::tuning::rank::*;
 use super::vary::prune::{prunings, snaps};
 use crate::data::Dataset;
 use crate::engine::sparse::{Rows, predict};
 use crate::net::{Net, Term};
 use crate::objective::{Misfit, Scale};
 use crate::score::Risks;
-
-/// How many of the likeliest go on from the heat to all the rows.
-const FINALISTS: usize = 6;
-/// A net this many nats behind the best in the heat does not catch up.
-const HOPELESS: f64 = 40.0;
-/// Nets whose chi-squares differ by less are one function in two forms.
-const SAME: f64 = 0.1;
-/// The nats by which a law usually leads the next function.
-const CLEAR_LEAD: f64 = 4.0;
 
 pub struct Judge<'a> {
     setting: Setting<'a>,
@@ -123,6 +115,6 @@ impl<'a> Judge<'a> {
     }
 
     pub fn predictions(&self, net: &Net, data: &Dataset) -> Vec<f64> {
-        predict(std::slice::from_ref(net), &Rows::new(data, self.scale)).remove(0)
+        predict(std::slice::from_ref(net), &Rows::new(self.scale.on(data))).remove(0)
     }
 }

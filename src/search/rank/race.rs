@@ -4,20 +4,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::ranked::{freedom, pareto_front};
-use super::{FINALISTS, HOPELESS, Judge, Ranked};
+use super::{Judge, Ranked};
 use crate::data::Dataset;
 use crate::engine::sparse::{Rows, predict};
 use crate::net::Net;
 use crate::objective::Misfit;
 use crate::search::trainer::{Trainee, train_all};
-
-/// The rows of the heat, which every candidate runs: of the data, or of a surrogate.
-const HEAT_ROWS: usize = 512;
-const SURROGATE_HEAT_ROWS: usize = 192;
-const HEAT_STEPS: usize = 6;
-const FINAL_STEPS: usize = 2;
-/// How many are kept. Exact constants can still lift any of them to the top.
-const KEPT: usize = 10;
+use crate::search::tuning::race::*;
+use crate::search::tuning::rank::{FINALISTS, HOPELESS};
 
 impl Judge<'_> {
     pub(super) fn race(&mut self, candidates: Vec<Net>) {
@@ -95,7 +89,7 @@ impl Judge<'_> {
         if self.setting.deadline.reached().is_some() {
             return nets;
         }
-        let rows = Rows::new(data, self.scale);
+        let rows = Rows::new(self.scale.on(data));
         train_all(nets.into_iter().map(Trainee::warm).collect(), &rows, steps, self.setting.deadline)
             .into_iter()
             .map(|trained| trained.net)
@@ -104,9 +98,9 @@ impl Judge<'_> {
 
     /// Drops the nets that have no value on some row.
     fn score(&self, nets: Vec<Net>, data: &Dataset) -> Vec<Ranked> {
-        let predictions = predict(&nets, &Rows::new(data, self.scale));
+        let predictions = predict(&nets, &Rows::new(self.scale.on(data)));
         let score = |(net, predicted): (Net, Vec<f64>)| {
-            let misfit = Misfit::of(&self.scale.residuals(data, &predicted), freedom(&net), self.exact_variance);
+            let misfit = Misfit::of(&self.scale.on(data).residuals(&predicted), freedom(&net), self.exact_variance);
             self.entrant(net, misfit, data.rows())
         };
         nets.into_par_iter().zip(predictions).map(score).filter(|entrant| entrant.length.is_finite()).collect()

@@ -6,11 +6,7 @@ use super::Judge;
 use crate::net::{Activation, Net};
 use crate::objective::Misfit;
 use crate::score::{OVERFITTED, price_of_clutter, price_of_functions};
-
-/// Nats for each unit of a net's cost: the price of having been chosen among many.
-const NATS_PER_COST: f64 = 2.0;
-/// The size that a net has once it is simplified, for each unit of its cost.
-const NODES_PER_COST: f64 = 1.7;
+use crate::search::tuning::ranked::*;
 
 #[derive(Clone)]
 pub struct Ranked {

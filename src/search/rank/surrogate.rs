@@ -11,19 +11,9 @@ use crate::net::{Net, Term};
 use crate::numeric::stats::sum_of_squares;
 use crate::objective::Scale;
 use crate::runtime::EVEN;
-use crate::search::seeds::linked::eliminate;
+use crate::search::seeds::picks::eliminate;
+use crate::search::tuning::surrogate::*;
 use crate::search::vocabulary::Vocabulary;
-
-/// With fewer rows, restarts can afford the data itself.
-pub const FEWEST_ROWS: usize = 600;
-const MOST_NETS: usize = 30;
-/// Monomials and shapes, each taken alone or times the best net.
-const MONOMIALS: usize = 30;
-const SHAPES: usize = 30;
-const TILTS: usize = 80;
-const PICKS: usize = 24;
-/// The chi-square that a part must explain to stay in the blend.
-const LEAST_GAIN: f64 = 5.0;
 
 pub struct Surrogate {
     /// The data with the blend's values as its target.
@@ -54,16 +44,15 @@ impl Surrogate {
         );
         atoms.extend(tilts(&nets[0], vocabulary));
         atoms.extend([Term::constant(1.0), best.clone().pow(2.0), best.pow(3.0)]);
-        let rows = Rows::new(data, scale);
+        let rows = Rows::new(scale.on(data));
         let dictionary = Dictionary::new(atoms, &rows);
 
-        let weights =
-            predicted.iter().enumerate().map(|(row, &value)| data.root_weight(row) * scale.slope(value)).collect_vec();
+        let weights = scale.on(data).slopes(predicted);
         let regression = Regression::weighted(data.target(), weights);
         let pursuit = dictionary.pursue(&[&regression], PICKS.min(dictionary.atoms.len()), 1, &rows).pop()??;
         let blend = eliminate(pursuit, [LEAST_GAIN / data.rows() as f64; 2]).pop()?;
         let values = dictionary.combine(blend.iter().map(|&(_, atom, weight)| (atom, weight)), &rows);
-        let residuals = scale.residuals(data, &values);
+        let residuals = scale.on(data).residuals(&values);
         residuals.iter().all(|residual| residual.is_finite()).then(|| Self {
             data: data.clone().with_target(values),
             residuals,

@@ -4,10 +4,13 @@
 
 use itertools::Itertools;
 
-use super::linked::{LOGARITHM, Link, RECIPROCAL, SUM, SeedRows, first_picks};
+use super::SeedRows;
+use super::linked::{LOGARITHM, Link, RECIPROCAL, SUM, linearise};
+use super::picks::first_picks;
 use crate::engine::sparse::{Dictionary, predict};
 use crate::net::Activation::Exp;
 use crate::net::{Net, Term};
+use crate::search::tuning::mixtures::*;
 use crate::search::vocabulary::Vocabulary;
 use crate::search::vocabulary::shapes::{gaussian, logistic, lorentzian};
 
@@ -24,36 +27,27 @@ const FAMILIES: [(Family, &[Link]); 5] = [
     (|vocabulary, column| vocabulary.located(column, ANY_WIDTH).apply(Exp), &[SUM, RECIPROCAL, LOGARITHM]),
     (|vocabulary, column| vocabulary.power_past_threshold(column), &[SUM]),
 ];
-/// By how much a part's argument changes over the column's range.
-const NARROW: (f64, f64) = (5.0, 60.0);
-const ANY_WIDTH: (f64, f64) = (1.0, 60.0);
-const ATOMS: usize = 120;
-const MOST_PARTS: usize = 4;
-/// Where more columns bend the target, a mixture along one of them explains little.
-const MOST_COLUMNS: usize = 2;
 
-impl Vocabulary<'_> {
-    pub fn mixture_seeds(&mut self, source: &SeedRows) -> Vec<Net> {
-        let (pure, bending) = (&source.power_law.pure, source.power_law.bending(&self.columns));
-        if !(1..=MOST_COLUMNS).contains(&bending.len()) || source.data.rows() < 3 * MOST_PARTS {
-            return Vec::new();
-        }
-        let (column, divisor) = (self.chance.pick(&bending), predict(&[pure.clone().into()], source.rows).remove(0));
-        let mut seeds = Vec::new();
-        for (part, links) in FAMILIES {
-            let atoms = [Term::constant(1.0)].into_iter().chain((0..ATOMS).map(|_| part(self, column))).collect();
-            let dictionary = Dictionary::new(atoms, source.rows);
-            let problems = links.iter().filter_map(|link| self.linearise(pure, &divisor, link, 1, source));
-            // The constant competes with the parts, or goes first.
-            for (problem, forced) in problems.collect_vec().iter().cartesian_product([0, 1]) {
-                for pursuit in
-                    dictionary.pursue(&[&problem.regression], forced + MOST_PARTS, forced, source.rows).iter().flatten()
-                {
-                    let solutions = (2..=pursuit.picks.len()).map(|count| first_picks(pursuit, count));
-                    seeds.extend(solutions.filter_map(|kept| problem.net(&kept, &dictionary.atoms)));
-                }
+pub fn mixture_seeds(vocabulary: &mut Vocabulary, source: &SeedRows) -> Vec<Net> {
+    let (pure, bending) = (&source.power_law.pure, source.power_law.bending(&vocabulary.columns));
+    if !(1..=MOST_COLUMNS).contains(&bending.len()) || source.data.rows() < 3 * MOST_PARTS {
+        return Vec::new();
+    }
+    let (column, divisor) = (vocabulary.chance.pick(&bending), predict(&[pure.clone().into()], source.rows).remove(0));
+    let mut seeds = Vec::new();
+    for (part, links) in FAMILIES {
+        let atoms = [Term::constant(1.0)].into_iter().chain((0..ATOMS).map(|_| part(vocabulary, column))).collect();
+        let dictionary = Dictionary::new(atoms, source.rows);
+        let problems = links.iter().filter_map(|link| linearise(vocabulary, pure, &divisor, link, 1, source));
+        // The constant competes with the parts, or goes first.
+        for (problem, forced) in problems.collect_vec().iter().cartesian_product([0, 1]) {
+            for pursuit in
+                dictionary.pursue(&[&problem.regression], forced + MOST_PARTS, forced, source.rows).iter().flatten()
+            {
+                let solutions = (2..=pursuit.picks.len()).map(|count| first_picks(pursuit, count));
+                seeds.extend(solutions.filter_map(|kept| problem.net(&kept, &dictionary.atoms)));
             }
         }
-        seeds
     }
+    seeds
 }

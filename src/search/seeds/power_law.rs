@@ -7,9 +7,7 @@ use crate::data::Dataset;
 use crate::net::{Exponent, Power, Term};
 use crate::numeric::stats::{median, standard_deviation};
 use crate::search::sample::Sample;
-
-/// Rounds of reweighting, which keep the zeros of the target from dominating its logarithm.
-const REWEIGHTINGS: usize = 4;
+use crate::search::tuning::power_law::*;
 
 pub struct PowerLaw {
     /// With trained exponents.

@@ -4,52 +4,43 @@
 
 use itertools::Itertools;
 
-use super::linked::{Picks, SeedRows, eliminate};
+use super::SeedRows;
+use super::picks::{Picks, eliminate};
 use crate::engine::sparse::{Dictionary, Regression, predict};
 use crate::net::{Exponent, Net, Power, Term};
 use crate::numeric::stats::{median, typical_size};
+use crate::search::tuning::products::*;
 use crate::search::vocabulary::Vocabulary;
 use crate::search::vocabulary::atoms::pieces_of;
 
-const SHAPES: usize = 1000;
-/// The most shapes in one product.
-const PICKS: usize = 5;
-/// Regressions on one dictionary. Each weighs the rows differently, and so takes its own path.
-const WEIGHTINGS: usize = 12;
-/// An exponent this near to a whole number is taken to be it.
-const REACH: f64 = 0.25;
-
-impl Vocabulary<'_> {
-    pub fn product_seeds(&mut self, source: &SeedRows) -> Vec<Net> {
-        let columns = source.power_law.columns().into_iter();
-        let columns = columns.filter(|&column| !self.sample.has_zero[column]).map(Term::column);
-        let mut atoms = [Term::constant(1.0)].into_iter().chain(columns).collect_vec();
-        let forced = atoms.len();
-        if 2 * (forced + PICKS) > source.data.rows() {
-            return Vec::new();
-        }
-        atoms.extend(self.plain_waves(&self.columns));
-        atoms.extend(source.known.into_iter().flat_map(pieces_of));
-        atoms.extend(self.shaped_atoms(&Vec::from_iter(source.known), SHAPES));
-        let dictionary = Dictionary::new(atoms, source.rows).logarithms();
-
-        let (target, typical) = (source.data.target(), typical_size(source.data.target()));
-        let logs = target.iter().map(|y| (y.abs() + f64::MIN_POSITIVE).ln()).collect_vec();
-        let mut weighting = || {
-            // Where the target is small, its logarithm is mostly noise.
-            let floor = typical * self.chance.magnitude(1e-3, 1.0);
-            let weight = |y: &f64| self.chance.magnitude(0.3, 1.0) * y.abs() / (y.abs() + floor);
-            Regression::weighted(&logs, target.iter().map(weight).collect())
-        };
-        let regressions = (0..WEIGHTINGS).map(|_| weighting()).collect_vec();
-        let pursuits = dictionary.pursue(&regressions.iter().collect_vec(), forced + PICKS, forced, source.rows);
-        let solutions = pursuits.into_iter().flatten().flat_map(|pursuit| eliminate(pursuit, [0.5, 1.5]));
-        let products = solutions.map(|kept| Net::from(product(&kept, &dictionary.atoms))).collect_vec();
-        let ratios = predict(&products, source.rows)
-            .into_iter()
-            .map(|values| median(target.iter().zip(values).map(|(y, f)| y / f)));
-        products.into_iter().zip(ratios).map(|(product, ratio)| Net::from(Term::from(product) * ratio)).collect()
+pub fn product_seeds(vocabulary: &mut Vocabulary, source: &SeedRows) -> Vec<Net> {
+    let columns = source.power_law.columns().into_iter();
+    let columns = columns.filter(|&column| !vocabulary.sample.has_zero[column]).map(Term::column);
+    let mut atoms = [Term::constant(1.0)].into_iter().chain(columns).collect_vec();
+    let forced = atoms.len();
+    if 2 * (forced + PICKS) > source.data.rows() {
+        return Vec::new();
     }
+    atoms.extend(vocabulary.plain_waves(&vocabulary.columns));
+    atoms.extend(source.known.into_iter().flat_map(pieces_of));
+    atoms.extend(vocabulary.shaped_atoms(&Vec::from_iter(source.known), SHAPES));
+    let dictionary = Dictionary::new(atoms, source.rows).logarithms();
+
+    let (target, typical) = (source.data.target(), typical_size(source.data.target()));
+    let logs = target.iter().map(|y| (y.abs() + f64::MIN_POSITIVE).ln()).collect_vec();
+    let mut weighting = || {
+        // Where the target is small, its logarithm is mostly noise.
+        let floor = typical * vocabulary.chance.magnitude(1e-3, 1.0);
+        let weight = |y: &f64| vocabulary.chance.magnitude(0.3, 1.0) * y.abs() / (y.abs() + floor);
+        Regression::weighted(&logs, target.iter().map(weight).collect())
+    };
+    let regressions = (0..WEIGHTINGS).map(|_| weighting()).collect_vec();
+    let pursuits = dictionary.pursue(&regressions.iter().collect_vec(), forced + PICKS, forced, source.rows);
+    let solutions = pursuits.into_iter().flatten().flat_map(|pursuit| eliminate(pursuit, [0.5, 1.5]));
+    let products = solutions.map(|kept| Net::from(product(&kept, &dictionary.atoms))).collect_vec();
+    let ratios =
+        predict(&products, source.rows).into_iter().map(|values| median(target.iter().zip(values).map(|(y, f)| y / f)));
+    products.into_iter().zip(ratios).map(|(product, ratio)| Net::from(Term::from(product) * ratio)).collect()
 }
 
 fn product(kept: &Picks, atoms: &[Term]) -> Term {

@@ -2,37 +2,29 @@
 
 use itertools::Itertools;
 
-use super::linked::{Picks, SeedRows, eliminate, terms_on};
+use super::SeedRows;
+use super::picks::{Picks, eliminate, terms_on};
 use crate::engine::sparse::{Dictionary, Regression};
 use crate::net::{Net, Term};
 use crate::numeric::stats::typical_size;
+use crate::search::tuning::roots::*;
 use crate::search::vocabulary::Vocabulary;
 
-// The numbers here were set by eye, and checked on two laws of binding and of photosynthesis.
-
-/// The monomials of a dictionary, and the most that are picked.
-const MONOMIALS: [usize; 3] = [3, 6, 15];
-const MOST_PICKS: usize = 12;
-/// What an atom must take off the loss's logarithm to stay, in the longer and in the shorter kept.
-const PRICES: [f64; 2] = [0.5, 2.0];
-
-impl Vocabulary<'_> {
-    pub fn root_seeds(&mut self, source: &SeedRows) -> Vec<Net> {
-        let (columns, count) = (self.columns.clone(), self.chance.pick(&MONOMIALS));
-        // The first atom may take only the first side, so the constant stands twice.
-        let atoms = [vec![Term::constant(1.0)], self.simplest_monomials(&columns, count, false)].concat();
-        let dictionary = Dictionary::new(atoms, source.rows);
-        let (target, typical) = (source.data.target(), typical_size(source.data.target()));
-        let weighted = |degree| {
-            let rows = target.iter().enumerate();
-            rows.map(|(row, y)| source.data.root_weight(row) * y.powi(degree) / (y.abs() + typical)).collect_vec()
-        };
-        let regression = Regression { goal: weighted(2), sides: vec![weighted(0), weighted(1)] };
-        let steps = MOST_PICKS.min(2 * count).min(target.len() / 3).max(1);
-        let pursuits = dictionary.pursue(&[&regression], steps, 0, source.rows);
-        let solutions = pursuits.into_iter().flatten().flat_map(|pursuit| eliminate(pursuit, PRICES));
-        solutions.flat_map(|kept| roots(&kept, &dictionary.atoms)).collect()
-    }
+pub fn root_seeds(vocabulary: &mut Vocabulary, source: &SeedRows) -> Vec<Net> {
+    let (columns, count) = (vocabulary.columns.clone(), vocabulary.chance.pick(&MONOMIALS));
+    // The first atom may take only the first side, so the constant stands twice.
+    let atoms = [vec![Term::constant(1.0)], vocabulary.simplest_monomials(&columns, count, false)].concat();
+    let dictionary = Dictionary::new(atoms, source.rows);
+    let (target, typical) = (source.data.target(), typical_size(source.data.target()));
+    let weighted = |degree| {
+        let rows = target.iter().enumerate();
+        rows.map(|(row, y)| source.data.root_weight(row) * y.powi(degree) / (y.abs() + typical)).collect_vec()
+    };
+    let regression = Regression { goal: weighted(2), sides: vec![weighted(0), weighted(1)] };
+    let steps = MOST_PICKS.min(2 * count).min(target.len() / 3).max(1);
+    let pursuits = dictionary.pursue(&[&regression], steps, 0, source.rows);
+    let solutions = pursuits.into_iter().flatten().flat_map(|pursuit| eliminate(pursuit, PRICES));
+    solutions.flat_map(|kept| roots(&kept, &dictionary.atoms)).collect()
 }
 
 fn roots(kept: &Picks, atoms: &[Term]) -> [Net; 2] {

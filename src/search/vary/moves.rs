@@ -5,56 +5,58 @@ use itertools::Itertools;
 use crate::net::Activation::*;
 use crate::net::{Block, Exponent, Factor, Net, Power, Term};
 use crate::runtime::{EVEN, OFTEN, SOMETIMES};
+use crate::search::tuning::moves::*;
 use crate::search::vocabulary::{Vocabulary, whole_monomial};
 
 /// Makes a child of the first net, perhaps with pieces of the second. `None` if it does not apply.
 type Move = fn(&mut Vocabulary, &Net, &Net) -> Option<Net>;
 
-/// Each move, with how often it is tried. docs/benchmarks.md says how they were chosen.
 const MOVES: &[(Move, f64)] = &[
-    (reshape, 6.0),
-    (swap_activation, 1.0),
-    (swap_envelope, 1.5),
-    (swap_power, 2.0),
-    (swap_column, 1.5),
-    (widen_column, 1.5),
-    (lift_sum, 1.0),
-    (split_term, 1.0),
-    (borrow, 1.0),
-    (echo, 1.0),
+    (reshape, RESHAPE),
+    (swap_activation, SWAP_ACTIVATION),
+    (swap_envelope, SWAP_ENVELOPE),
+    (swap_power, SWAP_POWER),
+    (swap_column, SWAP_COLUMN),
+    (widen_column, WIDEN_COLUMN),
+    (lift_sum, LIFT_SUM),
+    (split_term, SPLIT_TERM),
+    (borrow, BORROW),
+    (echo, ECHO),
 ];
 
-impl Vocabulary<'_> {
-    pub fn mutated(&mut self, net: &Net, donor: &Net) -> Option<Net> {
-        const ATTEMPTS: usize = 4;
-        (0..ATTEMPTS).find_map(|_| self.chance.weighted(MOVES, |&(_, weight)| weight).0(self, net, donor))
-    }
+pub fn mutated(vocabulary: &mut Vocabulary, net: &Net, donor: &Net) -> Option<Net> {
+    const ATTEMPTS: usize = 4;
+    (0..ATTEMPTS).find_map(|_| vocabulary.chance.weighted(MOVES, |&(_, weight)| weight).0(vocabulary, net, donor))
+}
 
-    /// The net with a random one of its `suitable` terms changed.
-    fn edit_term(
-        &mut self,
-        net: &Net,
-        suitable: impl Fn(&Term) -> bool,
-        change: impl FnOnce(&mut Self, Term) -> Option<Term>,
-    ) -> Option<Net> {
-        let (index, term) =
-            self.chance.any(net.all_terms().into_iter().enumerate().filter(|(_, term)| suitable(term)))?;
-        Some(net.with_term(index, change(self, term.clone())?))
-    }
+/// The net with a random one of its `suitable` terms changed.
+fn edit_term(
+    vocabulary: &mut Vocabulary,
+    net: &Net,
+    suitable: impl Fn(&Term) -> bool,
+    change: impl FnOnce(&mut Vocabulary, Term) -> Option<Term>,
+) -> Option<Net> {
+    let (index, term) =
+        vocabulary.chance.any(net.all_terms().into_iter().enumerate().filter(|(_, term)| suitable(term)))?;
+    Some(net.with_term(index, change(vocabulary, term.clone())?))
+}
 
-    /// The net with the terms of a random one of its sums, shuffled, changed.
-    fn edit_sum(&mut self, net: &Net, change: impl FnOnce(&mut Self, Vec<Term>) -> Option<Vec<Term>>) -> Option<Net> {
-        let sums = net.all_blocks().into_iter().enumerate().filter(|(_, block)| block.terms.len() > 1);
-        let (index, block) = self.chance.any(sums)?;
-        let terms = self.chance.some(block.terms.clone(), usize::MAX);
-        Some(net.with_block(index, Block { activation: block.activation, terms: change(self, terms)? }))
-    }
+/// The net with the terms of a random one of its sums, shuffled, changed.
+fn edit_sum(
+    vocabulary: &mut Vocabulary,
+    net: &Net,
+    change: impl FnOnce(&mut Vocabulary, Vec<Term>) -> Option<Vec<Term>>,
+) -> Option<Net> {
+    let sums = net.all_blocks().into_iter().enumerate().filter(|(_, block)| block.terms.len() > 1);
+    let (index, block) = vocabulary.chance.any(sums)?;
+    let terms = vocabulary.chance.some(block.terms.clone(), usize::MAX);
+    Some(net.with_block(index, Block { activation: block.activation, terms: change(vocabulary, terms)? }))
+}
 
-    /// A monomial of the donor's, or a random one.
-    fn monomial_from(&mut self, donor: &Net) -> Term {
-        let borrowed = whole_monomial(self.chance.pick(&donor.all_terms()), 1.0);
-        if borrowed.is_constant() || self.chance.happens(EVEN) { self.monomial() } else { borrowed }
-    }
+/// A monomial of the donor's, or a random one.
+fn monomial_from(vocabulary: &mut Vocabulary, donor: &Net) -> Term {
+    let borrowed = whole_monomial(vocabulary.chance.pick(&donor.all_terms()), 1.0);
+    if borrowed.is_constant() || vocabulary.chance.happens(EVEN) { vocabulary.monomial() } else { borrowed }
 }
 
 fn varies(term: &Term) -> bool {
@@ -102,7 +104,8 @@ fn swap_envelope(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net>
         Identity => factor.block.terms.len() > 1 && factor.block.terms.iter().any(Term::is_constant),
         activation => activation == Exp,
     };
-    vocabulary.edit_term(
+    edit_term(
+        vocabulary,
         &whole,
         |term| term.factors.iter().any(is_envelope),
         |vocabulary, mut term| {
@@ -122,7 +125,8 @@ fn swap_envelope(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net>
 
 /// A power of a column becomes another function with the same value and slope at a typical row.
 fn swap_power(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
-    vocabulary.edit_term(
+    edit_term(
+        vocabulary,
         net,
         |term| !term.powers.is_empty(),
         |vocabulary, mut term| {
@@ -143,7 +147,7 @@ fn swap_power(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
 }
 
 fn swap_column(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
-    vocabulary.edit_term(net, varies, |vocabulary, mut term| {
+    edit_term(vocabulary, net, varies, |vocabulary, mut term| {
         let column = vocabulary.column();
         let old = vocabulary.chance.any(&mut term.powers)?;
         let whole = old.exponent.value.round();
@@ -154,9 +158,9 @@ fn swap_column(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
 
 /// A column becomes a sum: `x` turns into `x + c` or `sqrt(x**2 + c*y**2)`, for example.
 fn widen_column(vocabulary: &mut Vocabulary, net: &Net, donor: &Net) -> Option<Net> {
-    vocabulary.edit_term(net, varies, |vocabulary, mut term| {
+    edit_term(vocabulary, net, varies, |vocabulary, mut term| {
         let Power { column, exponent, .. } = term.powers.remove(vocabulary.chance.any(0..term.powers.len())?);
-        let partners = [Term::constant(1.0), Term::column(vocabulary.column()), vocabulary.monomial_from(donor)];
+        let partners = [Term::constant(1.0), Term::column(vocabulary.column()), monomial_from(vocabulary, donor)];
         let chance = &mut vocabulary.chance;
         let (weight, lift) = (chance.pick(&[-0.1, 0.1, 0.3, 1.0]), chance.pick(&[1.0, 1.0, 2.0]));
         let sum = Term::column(column).pow(lift) + chance.pick(&partners).pow(lift).with_weight(weight);
@@ -167,7 +171,7 @@ fn widen_column(vocabulary: &mut Vocabulary, net: &Net, donor: &Net) -> Option<N
 
 /// A sum becomes the root, or the reciprocal, of another.
 fn lift_sum(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
-    vocabulary.edit_sum(net, |vocabulary, terms| {
+    edit_sum(vocabulary, net, |vocabulary, terms| {
         let exponent = vocabulary.chance.pick(&[0.5, 0.5, -1.0]);
         let lift = |term: Term| {
             let lifted = term.clone().pow(1.0 / exponent);
@@ -179,7 +183,7 @@ fn lift_sum(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
 
 /// A term becomes a power of the sum of two, each tilted at random.
 fn split_term(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
-    vocabulary.edit_term(net, varies, |vocabulary, term| {
+    edit_term(vocabulary, net, varies, |vocabulary, term| {
         let exponent = vocabulary.chance.pick(&[1.0, 1.0, -1.0, -1.0, 0.5, -0.5]);
         let mut tilt = vocabulary.released(Term::constant(1.0));
         tilt.exponents_mut().for_each(|exponent| exponent.value = vocabulary.chance.between(-1.2, 1.2));
@@ -191,7 +195,8 @@ fn split_term(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
 /// Takes a term of another net, as a factor or as a small addend.
 fn borrow(vocabulary: &mut Vocabulary, net: &Net, donor: &Net) -> Option<Net> {
     let piece = vocabulary.chance.any(donor.all_terms().into_iter().filter(|term| varies(term)))?.clone();
-    vocabulary.edit_term(
+    edit_term(
+        vocabulary,
         net,
         |_| true,
         |vocabulary, mut term| {
@@ -206,7 +211,8 @@ fn borrow(vocabulary: &mut Vocabulary, net: &Net, donor: &Net) -> Option<Net> {
 
 /// Repeats a term for other columns, as laws do for each coordinate or component.
 fn echo(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
-    vocabulary.edit_term(
+    edit_term(
+        vocabulary,
         net,
         |term| !term.factors.is_empty(),
         |vocabulary, term| {

@@ -11,15 +11,9 @@ use rustfft::{Fft, FftPlanner};
 use crate::net::Activation::Sin;
 use crate::net::Term;
 use crate::numeric::stats::{mean, quantile, standard_deviation, typical_size};
+use crate::search::tuning::periodogram::*;
 
 const LENGTH: usize = 2048;
-/// The transform spans this many times an argument's range, which resolves a third of a turn.
-const PADDING: f64 = 3.0;
-/// Slower waves are found without help.
-const FEWEST_TURNS: f64 = 1.0;
-/// A peak of noise has power one on average, and passes this once in 400,000 frequencies.
-const SIGNIFICANT_POWER: f64 = 13.0;
-const MOST_PEAKS: usize = 6;
 
 static TRANSFORM: LazyLock<Arc<dyn Fft<f64>>> = LazyLock::new(|| FftPlanner::new().plan_fft_forward(LENGTH));
 

@@ -7,14 +7,7 @@ use super::{Vocabulary, whole_monomial};
 use crate::net::Activation::*;
 use crate::net::{Block, Exponent, Net, Power, Term};
 use crate::runtime::{EVEN, SELDOM, SOMETIMES};
-
-/// How many atoms of each kind a dictionary holds.
-const PLAINEST_MONOMIALS: usize = 120;
-const OTHER_MONOMIALS: usize = 160;
-const SHAPED: usize = 300;
-const WAVE_ARGUMENTS: usize = 100;
-/// Blocks of known nets up to this cost become atoms.
-const DEAREST_PIECE: f64 = 12.0;
+use crate::search::tuning::atoms::*;
 
 impl Vocabulary<'_> {
     /// A fixed plain part, a random part, and pieces of the `known` nets.

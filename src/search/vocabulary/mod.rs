@@ -8,13 +8,9 @@ use std::f64::consts::PI;
 use itertools::Itertools;
 
 use super::sample::Sample;
+use super::tuning::vocabulary::*;
 use crate::net::{Exponent, Power, Term};
 use crate::runtime::{Chance, EVEN, SOMETIMES};
-
-/// How many monomials a vocabulary keeps at hand.
-const MONOMIALS: usize = 2000;
-/// The most columns that enter a term when its exponents are released.
-const MOST_NEWCOMERS: usize = 8;
 
 pub struct Vocabulary<'a> {
     pub sample: &'a Sample,

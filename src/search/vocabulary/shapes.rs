@@ -4,7 +4,8 @@ use super::Vocabulary;
 use crate::net::Activation::*;
 use crate::net::{Exponent, Net, Term};
 use crate::runtime::{EVEN, SELDOM, SOMETIMES};
-use crate::search::seeds::power_law::PowerLaw;
+use crate::search::seeds::PowerLaw;
+use crate::search::tuning::shapes::*;
 
 /// How often a shape is tried as a factor, how often as a divisor, and the shape of `u`.
 type Shape = (f64, f64, fn(Term) -> Term);
@@ -57,9 +58,6 @@ pub fn lorentzian(u: Term) -> Term {
 pub fn logistic(u: Term) -> Term {
     (u.apply(Exp) + 1.0).pow(-1.0)
 }
-
-/// Where a constant term starts, against a typical target of one.
-const SMALL_BASELINE: f64 = 0.01;
 
 impl Vocabulary<'_> {
     /// A random function of `u`.
