@@ -1,11 +1,11 @@
 //! Interval arithmetic: where an expression lies, given where its variables lie.
 
 use std::cell::RefCell;
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::f64::consts::{PI, TAU};
 
 use rustc_hash::FxHashMap;
 
-use crate::expr::{Expr, Function, Node};
+use crate::expr::{Course, Expr, Function, Node};
 
 /// A closed interval. Its ends are not rounded outwards, since only their signs decide anything.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,15 +65,13 @@ impl Interval {
             let low = if self.passes(peak + PI, TAU) { -1.0 } else { ends.low };
             Self { low, high: if self.passes(peak, TAU) { 1.0 } else { ends.high } }
         };
-        match function {
-            Function::Sin => wave(FRAC_PI_2),
-            Function::Cos => wave(0.0),
-            Function::Tan if self.passes(FRAC_PI_2, PI) => Self::ANYWHERE,
-            Function::Log => self.clamp(0.0, f64::INFINITY).image(apply),
-            Function::Asin | Function::Acos => self.clamp(-1.0, 1.0).image(apply),
-            // An exponential that underflows is still positive.
-            Function::Exp => self.image(apply).clamp(f64::MIN_POSITIVE, f64::INFINITY),
-            _ => self.image(apply),
+        match function.course() {
+            Course::Wave { peak } => wave(peak),
+            Course::Poles { at } if self.passes(at, PI) => Self::ANYWHERE,
+            Course::Poles { .. } => Self::around(&[apply(self.low), apply(self.high)]),
+            Course::OneWayEachSide => self.image(apply),
+            Course::OneWayWithin(low, high) => self.clamp(low, high).image(apply),
+            Course::Positive => self.image(apply).clamp(f64::MIN_POSITIVE, f64::INFINITY),
         }
     }
 }

@@ -40,10 +40,6 @@ const NESTED_BRACKET: f64 = 1.5;
 const UNSCALED_DIVISOR: f64 = 0.02;
 /// Nobody writes `a/(-b - c)`.
 const ALL_NEGATIVE: f64 = 0.6;
-/// `sqrt(1 - v**2/c**2)` has no units under the root, and so beats `sqrt(c**2 - v**2)/c`.
-const DIMENSIONLESS_ROOT: f64 = -2.5;
-/// Beside such a root, another bracket is written without units too.
-const ALIKE_BRACKETS: f64 = -2.8;
 /// Nobody writes `1/sqrt(a/b)`.
 const FRACTION_UNDER_BAR: f64 = 2.5;
 
@@ -75,19 +71,12 @@ fn own_extra(expr: &Expr) -> f64 {
         (Node::Variable(_), _) => VARIABLE,
         (Node::Product(factors), _) => {
             let brackets = factors.iter().filter(|factor| factor.terms().len() > 1).count();
-            let dimensionless =
-                factors.iter().map(Expr::split_exponent).filter(|(base, _)| is_one_plus_ratio(base.terms()));
-            let roots = dimensionless.map(|(_, exponent)| exponent.abs() == Number::HALF).collect::<Vec<_>>();
-            let are_alike = roots.contains(&true) && roots.contains(&false);
             let could_take_sign = |factor: &Expr| factor.split_exponent().0.terms().len() > 1;
             let has_needless_sign = expr.split_coefficient().0.is_negative() && factors.iter().any(could_take_sign);
-            MINUS / 2.0 * f64::from(has_needless_sign)
-                + BRACKET * brackets as f64
-                + if are_alike { ALIKE_BRACKETS } else { 0.0 }
+            MINUS / 2.0 * f64::from(has_needless_sign) + BRACKET * brackets as f64
         }
         (_, Node::Product(_)) if exponent.is_negative() && divides(base) => FRACTION_UNDER_BAR,
         (_, Node::Variable(_)) if exponent.as_integer().is_some_and(|whole| whole != -1) => PLAIN_POWER,
-        (_, Node::Sum(terms)) if exponent.abs() == Number::HALF && is_one_plus_ratio(terms) => DIMENSIONLESS_ROOT,
         (_, Node::Sum(_)) if exponent.as_integer().is_some_and(|whole| whole > 1) => POWER_OF_BRACKET,
         (Node::Call(Function::Exp, [argument]), _) if argument.terms().len() > 1 => EXP_OF_SUM,
         (Node::Call(Function::Sin | Function::Cos, [argument]), _) if has_large_phase(argument) => LARGE_PHASE,

@@ -72,8 +72,8 @@ fn execute(command: Command) -> anyhow::Result<u8> {
                 .filter(|(rows, _)| *rows > 0)
                 .for_each(|(rows, doubt)| tell("note", &format!("rows {doubt}: {rows}")));
         }
-        Command::Simplify { expression, naive: false } => print(&crate::simplify(&expression)?)?,
-        Command::Simplify { expression, naive: true } => print(&crate::simplify_naively(&expression)?)?,
+        Command::Simplify { expression, naive: false } => print(&crate::algebra::simplify_text(&expression)?)?,
+        Command::Simplify { expression, naive: true } => print(&crate::algebra::simplify_naively(&expression)?)?,
     }
     Ok(0)
 }

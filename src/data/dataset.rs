@@ -194,6 +194,11 @@ impl Dataset {
         })
     }
 
+    /// Whether every cell is a whole number that `f64` holds with digits to spare.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.columns.iter().flatten().chain(&self.target).all(|value| value.fract() == 0.0 && value.abs() < 1e15)
+    }
+
     /// The first rows, or all if there are fewer.
     pub(crate) fn head(&self, rows: usize) -> Self {
         self.select(&(0..rows.min(self.rows())).collect_vec())

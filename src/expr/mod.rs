@@ -21,7 +21,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-pub use function::Function;
+pub(crate) use function::with_functions;
+pub use function::{Course, Function, Rarity};
 pub use number::Number;
 pub use syntax::{Hole, ParseError, Syntax, parse, parse_form, readable_symbol};
 pub use tape::Tape;

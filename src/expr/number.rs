@@ -37,6 +37,13 @@ impl Number {
         if value == 0.0 { Self::ZERO } else { Self::Decimal(value.into()) }
     }
 
+    /// The exact number that the shortest decimal of `value` spells, if its terms fit.
+    pub fn spelled(value: f64) -> Option<Self> {
+        let places = (0..=18).find(|&places| format!("{value:.places$}").parse() == Ok(value))?;
+        let above = format!("{value:.places$}").replace('.', "").parse().ok()?;
+        Some(Self::fraction(above, 10i64.pow(places as u32)))
+    }
+
     pub fn value(self) -> f64 {
         match self {
             Self::Exact(above, below) => above as f64 / below as f64,

@@ -113,21 +113,6 @@ proptest! {
     }
 
     #[test]
-    fn derivatives_are_the_slopes_of_the_values(expr in expressions(), constant in 0.5..2.0) {
-        // The last variable is the constant.
-        let mut columns = points(0.5, 2.0, 10);
-        columns.pop();
-        let at = |constant: f64| Tape::of(&expr).differentiate(&columns, &[constant], 0..10);
-        let slopes = |step: f64| at(constant + step).0.into_iter().zip(at(constant - step).0).map(move |(a, b)| (a - b) / (2.0 * step));
-        let (values, derivatives) = at(constant);
-        for (value, found, coarse, fine) in itertools::izip!(values, &derivatives[0], slopes(1e-4), slopes(1e-5)) {
-            let is_near = |other: f64, tolerance: f64| (other - fine).abs() <= tolerance * (1.0 + fine.abs());
-            let is_smooth = value.abs() < 1e6 && found.is_finite() && is_near(coarse, 1e-5);
-            prop_assert!(!is_smooth || is_near(*found, 1e-3), "{expr:?}: {found} for {fine}");
-        }
-    }
-
-    #[test]
     fn any_name_reads_back(name in any::<String>()) {
         let mut names = Vec::new();
         parse(&Syntax::Sympy.symbols(std::slice::from_ref(&name))[0], &mut names).unwrap();
@@ -148,4 +133,24 @@ proptest! {
             prop_assert!(parse(&expr.print(Syntax::Sympy, &Syntax::Sympy.symbols(&names)), &mut names).is_ok());
         }
     }
+}
+
+#[test]
+fn derivatives_are_the_slopes_of_the_values() {
+    let compared = std::cell::Cell::new(0);
+    proptest!(seeded(500), |(expr in expressions(), constant in 0.5..2.0)| {
+        // The last variable is the constant.
+        let mut columns = points(0.5, 2.0, 10);
+        columns.pop();
+        let at = |constant: f64| Tape::of(&expr).differentiate(&columns, &[constant], 0..10);
+        let slopes = |step: f64| at(constant + step).0.into_iter().zip(at(constant - step).0).map(move |(a, b)| (a - b) / (2.0 * step));
+        let (values, derivatives) = at(constant);
+        for (value, found, coarse, fine) in itertools::izip!(values, &derivatives[0], slopes(1e-4), slopes(1e-5)) {
+            let is_near = |other: f64, tolerance: f64| (other - fine).abs() <= tolerance * (1.0 + fine.abs());
+            let is_smooth = value.abs() < 1e6 && found.is_finite() && is_near(coarse, 1e-5);
+            compared.set(compared.get() + usize::from(is_smooth && fine != 0.0));
+            prop_assert!(!is_smooth || is_near(*found, 1e-3), "{expr:?}: {found} for {fine}");
+        }
+    });
+    assert!(compared.get() > 1500, "only {} slopes were compared", compared.get());
 }

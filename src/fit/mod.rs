@@ -143,7 +143,7 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
         // Each fit held out other rows, so none are unseen.
         let rows = Chance::new(0, 0).indices(data.rows(), SEARCH_ROWS);
         let sample = data.select(&rows);
-        let scale = Scale::likeliest(&sample, &best.equation().values(sample.columns(), sample.rows()));
+        let scale = Scale::likeliest(&sample, &best.equation().expr);
         let finalists = ranked.iter().map(|model| model.equation().expr.clone()).unique().collect();
         let front = models
             .iter()

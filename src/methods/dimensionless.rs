@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use crate::data::Dataset;
 use crate::expr::{Expr, Number};
+use crate::numeric::stats::typical_size;
 use crate::problem::units::{Unit, Units};
 use crate::search::{Task, search};
 
@@ -31,7 +32,15 @@ impl Units {
             .collect_vec();
         let pick = |column: &Vec<f64>| usable.iter().map(|&row| column[row]).collect_vec();
         let inputs = columns.iter().enumerate().map(|(index, column)| (format!("group{}", index + 1), pick(column)));
-        let Ok(reduced) = Dataset::new(inputs, ("ratio", pick(&ratios))) else { return Vec::new() };
+        let Ok(mut reduced) = Dataset::new(inputs, ("ratio", pick(&ratios))) else { return Vec::new() };
+        // An error of the target is one of the ratio over the prefactor.
+        if data.root_weights().is_some() {
+            let prefactors = pick(&values(&prefactor));
+            let typical = typical_size(&prefactors);
+            let factors =
+                usable.iter().zip(prefactors).map(|(&row, own)| data.root_weight(row) * (own / typical).abs());
+            reduced = reduced.reweighed(factors);
+        }
         let outcome = search(&task.side_task(reduced, SHARE));
         outcome
             .finalists

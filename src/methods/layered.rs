@@ -13,7 +13,7 @@ use crate::numeric::stats::standard_deviation;
 use crate::objective::{Misfit, Objective, Precision, Scale};
 use crate::polish::Fitter;
 use crate::runtime::{Chance, Error, Needless, Stop, until_success};
-use crate::score::description_length;
+use crate::score::{Score, description_length};
 use crate::search::{Outcome, Task};
 
 /// Rows that a network trains and validates on, that its equation is refitted on, and that test it.
@@ -157,7 +157,7 @@ impl<'a> Examiner<'a> {
         };
         let Misfit { nats, variance, .. } = misfit(&expr);
         let is_exact = variance <= self.precision.exact_variance_of(&expr, scale);
-        Tested { is_exact, length: nats + description_length(&expr), expr }
+        Tested { is_exact, length: Score::plain(nats, description_length(&expr)).total(), expr }
     }
 }
 

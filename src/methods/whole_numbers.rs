@@ -19,15 +19,10 @@ const MOST_DEGREE: usize = 12;
 const SPARE_ROWS: usize = 2;
 const ROWS: usize = 2 * MOST_TERMS;
 
-/// Whether every cell is a whole number that `f64` holds with digits to spare.
-pub fn fill(data: &Dataset) -> bool {
-    data.columns().iter().flatten().chain(data.target()).all(|value| value.fract() == 0.0 && value.abs() < 1e15)
-}
-
 /// Gives the search's best its whole bases. Puts the polynomial first if there is one, unless that best is as exact
 /// with fewer numbers.
 pub fn made_exact(mut outcome: Outcome, Task { data, allowed, .. }: &Task) -> Outcome {
-    if !fill(data) {
+    if !data.is_whole() {
         return outcome;
     }
     if let Some(best) = outcome.finalists.first_mut().filter(|best| matches(best, data)) {

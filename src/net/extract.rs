@@ -21,25 +21,6 @@ impl Block {
     }
 }
 
-impl Activation {
-    /// The function that is written for it.
-    pub fn function(self) -> Option<Function> {
-        Some(match self {
-            Self::Identity => return None,
-            Self::Exp | Self::Expm1 => Function::Exp,
-            Self::Log | Self::Log1p => Function::Log,
-            Self::Sin => Function::Sin,
-            Self::Cos => Function::Cos,
-            Self::Tanh => Function::Tanh,
-            Self::Sinh => Function::Sinh,
-            Self::Cosh => Function::Cosh,
-            Self::Asin => Function::Asin,
-            Self::Acos => Function::Acos,
-            Self::Atan => Function::Atan,
-        })
-    }
-}
-
 impl Term {
     /// The inverse of [`Block::extract`]. Decimal exponents are trained, and exact ones fixed.
     pub fn of(expr: &Expr, sizes: &[f64]) -> Option<Self> {

@@ -1,5 +1,6 @@
 //! A net as a tree, with arithmetic for building one. It holds no tensors.
 
+mod activation;
 mod extract;
 mod tidy;
 
@@ -8,6 +9,8 @@ use std::iter::{Product, Sum};
 use std::ops::{Add, Mul};
 
 use rustc_hash::FxBuildHasher;
+
+pub use activation::Activation;
 
 /// A block whose activation is the identity, and whose value is the prediction.
 pub type Net = Block;
@@ -48,25 +51,6 @@ pub struct Factor {
 pub struct Exponent {
     pub value: f64,
     pub is_trained: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::EnumIter)]
-pub enum Activation {
-    Identity,
-    Exp,
-    Log,
-    Sin,
-    Cos,
-    Tanh,
-    Sinh,
-    Cosh,
-    Asin,
-    Acos,
-    Atan,
-    /// `exp(x) - 1`
-    Expm1,
-    /// `log(1 + x)`
-    Log1p,
 }
 
 impl Exponent {

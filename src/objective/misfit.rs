@@ -1,11 +1,16 @@
 //! How many nats it takes to write down the target, given a prediction, and which rows are gross outliers.
 
+use super::Replicates;
+use crate::data::Dataset;
+use crate::numeric::stats::range;
 use itertools::Itertools;
 
 /// Nats for calling a row an outlier, which then has to lie some eight deviations out.
 const OUTLIER_PRICE: f64 = 30.0;
 /// The least outlier is this many times the largest other residual. A poor fit has no such gap.
 const OUTLIER_GAP: f64 = 3.0;
+/// The chance under which outliers that are neighbours are not taken for accidents.
+const TOGETHER: f64 = 0.06;
 /// At most one row in this many is an outlier.
 const ROWS_PER_OUTLIER: usize = 10;
 /// An equation that leaves less than this share of what rounding would shows that the inputs only look rounded.
@@ -20,9 +25,45 @@ pub struct Misfit {
     pub variance: f64,
     /// In ascending order.
     pub outliers: Vec<usize>,
+    /// Where replicates share an error: the variance that then bounds how well the fitted numbers are known.
+    pub shared_variance: Option<f64>,
 }
 
 impl Misfit {
+    pub const HOPELESS: Self =
+        Self { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new(), shared_variance: None };
+
+    /// Of residuals that are known only by their variance.
+    pub fn of_variance(rows: usize, numbers: usize, variance: f64) -> Self {
+        Self { nats: Self::nats(rows, numbers, variance), variance, ..Self::HOPELESS }
+    }
+
+    /// [`Self::of`], with an error that `replicates` share if that is likelier. Outliers would pass for their scatter.
+    pub fn among(replicates: Option<&Replicates>, residuals: &[f64], numbers: usize, least_variance: f64) -> Self {
+        let misfit = Self::of(residuals, numbers, least_variance);
+        match replicates.filter(|_| misfit.outliers.is_empty()).and_then(|own| own.shared_error(residuals, numbers)) {
+            Some((gain, variance)) => Self { nats: misfit.nats - gain, shared_variance: Some(variance), ..misfit },
+            None => misfit,
+        }
+    }
+
+    /// Whether the outliers among the rows of `data` are no accidents: they lie side by side along some column, as a peak
+    /// or a knee does, or the other rows do not vary at all.
+    pub fn has_signal_for_outliers(&self, data: &Dataset) -> bool {
+        let (outliers, rows) =
+            (&self.outliers[..self.outliers.partition_point(|&row| row < data.rows())], data.rows() as f64);
+        let chance_along = |column: &Vec<f64>| {
+            let (low, high) = range(&outliers.iter().map(|&row| column[row]).collect_vec());
+            let between = column.iter().filter(|value| (low..=high).contains(value)).count() as f64;
+            // That the others fall so near the first.
+            (1..outliers.len()).map(|other| (between - other as f64) / (rows - other as f64)).product::<f64>()
+                * outliers.len() as f64
+        };
+        let lie_together =
+            || data.columns().iter().any(|column| chance_along(column) * (data.columns().len() as f64) < TOGETHER);
+        !outliers.is_empty() && (lie_together() || data.without(outliers).target().iter().all_equal())
+    }
+
     /// A strong search fits anything on a small table. So each of the `numbers` that were fitted
     /// uses up a row, and is written down to the precision that the rows support.
     pub fn nats(rows: usize, numbers: usize, variance: f64) -> f64 {
@@ -43,7 +84,7 @@ impl Misfit {
         let rows = residuals.len();
         let has_rows_to_spare = numbers <= 1 || numbers + 2 <= rows;
         if !has_rows_to_spare || !residuals.iter().all(|residual| (residual * residual).is_finite()) {
-            return Self { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
+            return Self::HOPELESS;
         }
         let most = rows.saturating_sub(numbers) / ROWS_PER_OUTLIER;
         let mut order = (0..rows).collect_vec();
@@ -68,7 +109,7 @@ impl Misfit {
             }
         }
         let (nats, variance, count) = best;
-        Self { nats, variance, outliers: order[..count].iter().copied().sorted().collect() }
+        Self { nats, variance, outliers: order[..count].iter().copied().sorted().collect(), shared_variance: None }
     }
 }
 

@@ -90,7 +90,9 @@ impl<'a> Objective<'a> {
 
     /// The loss of the best constant, or one if that is zero.
     pub fn spread(self) -> f64 {
-        let rows = (0..self.data.rows()).map(|row| (self.data.root_weight(row).powi(2), self.goal(row))).collect_vec();
+        // Counting from the first row keeps the digits of a target far from zero.
+        let row = |row| (self.data.root_weight(row).powi(2), self.goal(row) - self.goal(0));
+        let rows = (0..self.data.rows()).map(row).collect_vec();
         let centre = mean(rows.iter().map(|(weight, y)| weight * y)) / mean(rows.iter().map(|&(weight, _)| weight));
         let spread: f64 = rows.iter().map(|(weight, y)| weight * (y - centre).powi(2)).sum();
         if spread > 0.0 { spread } else { 1.0 }
@@ -101,15 +103,19 @@ impl<'a> Objective<'a> {
         variance * self.data.rows() as f64 / self.spread()
     }
 
+    /// The width of the target's range, unless only its last bits vary.
+    pub fn variation(self) -> Option<f64> {
+        let (low, high) = range(self.data.target());
+        (high - low > LAST_BITS * high.abs()).then_some(high - low)
+    }
+
     /// The variance of residuals that floating-point arithmetic alone leaves.
     pub fn arithmetic_variance(self) -> f64 {
         let (Scale::Absolute { unit: least } | Scale::Relative { knee: least }) = self.scale;
-        let (low, high) = range(self.data.target());
-        let error = |size: f64| match LAST_BITS * size {
-            last_bits if high - low > last_bits => {
-                (ARITHMETIC_ERROR * size).min(last_bits + ERROR_OF_VARIATION * (high - low))
-            }
-            _ => ARITHMETIC_ERROR * size,
+        let variation = self.variation();
+        let error = |size: f64| match variation {
+            Some(width) => (ARITHMETIC_ERROR * size).min(LAST_BITS * size + ERROR_OF_VARIATION * width),
+            None => ARITHMETIC_ERROR * size,
         };
         self.variance_of(|y| error(y.abs().max(least)))
     }

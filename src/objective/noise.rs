@@ -2,6 +2,8 @@
 
 use super::{Misfit, Objective};
 use crate::data::Dataset;
+use crate::expr::{Expr, Template};
+use crate::numeric::Span;
 use crate::numeric::stats::{quantile, typical_size};
 
 /// Nats by which a relative scale must beat the absolute one, which is what R² rewards.
@@ -52,9 +54,19 @@ impl Scale {
         Objective { data, scale: self }
     }
 
-    /// The scale under which the residuals of `predicted` are likeliest.
-    pub fn likeliest(data: &Dataset, predicted: &[f64]) -> Self {
-        let typical = typical_size(data.target());
+    /// The scale under which the residuals of `fitted` are likeliest.
+    ///
+    /// Its constants were fitted under one scale, and would keep that one in place. So they may move under each.
+    pub fn likeliest(data: &Dataset, fitted: &Expr) -> Self {
+        let (predicted, mut derivatives) =
+            Template::open(fitted, data.columns().len()).differentiate(data.columns(), data.rows());
+        let (mut span, typical) = (Span::default(), typical_size(data.target()));
+        derivatives.retain(|derivative| span.add(derivative.clone()).is_some());
+        // Outliers under every scale would pull the constants along.
+        let has_outliers = |scale: Self| !Misfit::of(&scale.on(data).residuals(&predicted), 0, 0.0).outliers.is_empty();
+        let is_held = 2 * derivatives.len() > data.rows()
+            || [Self::Absolute { unit: typical }, Self::Relative { knee: typical }].into_iter().all(has_outliers);
+        let movable = if is_held { &[] } else { &derivatives[..] };
         let size = |share| quantile(data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()), share);
         let knees = [size(0.02) / 4.0, size(0.2), typical / 4.0, typical, typical * 4.0, typical * 16.0];
         let price =
@@ -62,12 +74,16 @@ impl Scale {
         let relative =
             knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| (Self::Relative { knee }, price(knee)));
         let nats = |(scale, price): (Self, f64)| {
-            let misfit = Misfit::of(&scale.on(data).residuals(predicted), 0, scale.on(data).arithmetic_variance());
+            let objective = scale.on(data);
+            let (residuals, least) = (objective.residuals(&predicted), objective.arithmetic_variance());
+            // The restricted likelihood allows for that.
+            let tangents = objective.tangents(&predicted, movable);
+            let misfit = Misfit::of(tangents.remainder(residuals.into()).as_slice(), movable.len(), least);
             let stretch: f64 = data.target().iter().map(|&y| scale.slope(y).ln()).sum();
             let is_poor = misfit.variance * data.rows() as f64 > POOR_SHARE * scale.on(data).spread();
             let is_ruled_out =
                 is_poor && matches!(scale, Self::Relative { .. }) && size(0.95) < VAST_RANGE * size(0.05);
-            (scale, if is_ruled_out { f64::INFINITY } else { misfit.nats - stretch + price })
+            (scale, if is_ruled_out { f64::INFINITY } else { misfit.nats + tangents.log_volume() - stretch + price })
         };
         let choices = [(Self::Absolute { unit: typical }, 0.0)].into_iter().chain(relative).map(nats);
         choices.min_by(|a, b| a.1.total_cmp(&b.1)).expect("the absolute scale is always a choice").0
@@ -87,7 +103,7 @@ mod tests {
     fn scale_for(noisy: impl Fn(f64, f64) -> f64) -> Scale {
         let law = (0..400).map(|row| (f64::from(row) / 40.0).exp()).collect_vec();
         let observed = law.iter().enumerate().map(|(row, &y)| noisy(y, wiggle(row))).collect();
-        Scale::likeliest(&Dataset::new([("x", law.clone())], ("y", observed)).unwrap(), &law)
+        Scale::likeliest(&Dataset::new([("x", law.clone())], ("y", observed)).unwrap(), &Expr::variable(0))
     }
 
     #[test]

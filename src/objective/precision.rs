@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use super::{Misfit, Scale};
 use crate::data::Dataset;
 use crate::expr::{Expr, Number};
-use crate::methods::whole_numbers;
 use crate::numeric::stats::{mean, median, typical_size};
 
 const ROWS: usize = 512;
@@ -59,7 +58,7 @@ impl Precision {
     /// rounding at all.
     pub fn goal_variance(&self, expr: Option<&Expr>, scale: Scale) -> f64 {
         match expr {
-            _ if whole_numbers::fill(&self.rows) => self.of_arithmetic(scale),
+            _ if self.rows.is_whole() => self.of_arithmetic(scale),
             Some(expr) => self.exact_variance_of(expr, scale),
             None => self.exact_variance(scale),
         }
@@ -72,7 +71,7 @@ impl Precision {
     /// `variance`, or less if that would be a noticeable part of a target that varies.
     pub fn at_most_fine(&self, variance: f64, scale: Scale) -> f64 {
         let own = scale.on(&self.rows).spread() / self.rows.rows() as f64;
-        let varies = own > scale.on(&self.rows).arithmetic_variance();
+        let varies = scale.on(&self.rows).variation().is_some();
         if varies { variance.min(COARSEST_SHARE * own) } else { variance }
     }
 

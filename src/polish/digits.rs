@@ -36,8 +36,9 @@ impl Fitter<'_> {
     pub fn shorten(&self, free: &Fitted, max_digits: usize) -> Rounded {
         let (mut fitted, mut exponents) = (free.clone(), Vec::new());
         for index in free.template.exponents().take_while(|_| !self.deadline.is_overdue()) {
-            let (value, (digits, price)) = (fitted.template.values[index], fitted.digits_alone(index, max_digits));
+            let (value, (digits, price)) = (free.template.values[index], free.digits_alone(index, max_digits));
             let short = to_digits(value, digits);
+            let price = if digits == max_digits { f64::INFINITY } else { price };
             let trial = self.pinned(&fitted, index, short, &short.into());
             if fitted.nats(trial.loss - fitted.loss) < price + JOINT_LOSS
                 && self.holds_on_unseen(&fitted, &trial.expr())

@@ -3,6 +3,7 @@
 mod angle;
 mod digits;
 mod fitter;
+mod form_waves;
 mod loosening;
 mod origin;
 mod waves;

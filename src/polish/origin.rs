@@ -3,11 +3,13 @@
 //! Seen from zero, a frequency swallows the phase and seems known to many digits, and the factor of an exponential
 //! is hardly known at all.
 
+use ordered_float::OrderedFloat;
+
 use super::angle::Angle;
 use super::fitter::{Fitted, Fitter};
 use super::waves::ALIAS_LOSS;
 use crate::expr::Function::{Cos, Exp, Sin, Tan};
-use crate::expr::{Expr, Function, Node};
+use crate::expr::{Expr, Function, Node, Number};
 use crate::numeric::stats::{range, to_digits};
 
 /// An input is far if zero lies this many times its range away.
@@ -47,8 +49,8 @@ impl Fitter<'_> {
                 }
                 _ => None,
             })?;
-            let (shift, had_phase) = (angle.rate(term) * origin as f64, angle.phase.has_decimals());
-            angle.terms[term].1 = angle.terms[term].1.clone() - origin;
+            let (shift, had_phase) = (angle.rate(term) * origin.value(), angle.phase.has_decimals());
+            angle.terms[term].1 = angle.terms[term].1.clone() + -origin;
             let moved = match function {
                 Exp => angle.expr().call(Exp) * shift.exp(),
                 _ => angle.shifted(shift).expr().call(*function),
@@ -56,10 +58,9 @@ impl Fitter<'_> {
             let moved = expr.replace(part, &moved);
             let trial =
                 (moved.size() <= self.allowed.max_size && !self.deadline.is_overdue()).then(|| self.fit(&moved))?;
-            let distance =
-                |index: &usize| ordered_float::OrderedFloat((trial.template.values[*index] - angle.rate(term)).abs());
+            let distance = |index: &usize| OrderedFloat((trial.template.values[*index] - angle.rate(term)).abs());
             let rate = (0..trial.template.values.len()).min_by_key(distance)?;
-            let is_known_at_zero = trial.standard_error(rate) * (origin as f64).abs() < KNOWN_PHASE;
+            let is_known_at_zero = trial.standard_error(rate) * origin.value().abs() < KNOWN_PHASE;
             let is_new_constant = trial.template.values.len() > fitted.template.values.len();
             let gains = match function {
                 Exp => !is_known_at_zero && !is_new_constant,
@@ -72,13 +73,12 @@ impl Fitter<'_> {
     }
 }
 
-/// For values far from zero: the roundest whole number near their middle.
-fn origin_of(values: &[f64]) -> Option<i64> {
+/// For values far from zero: the roundest number near their middle.
+fn origin_of(values: &[f64]) -> Option<Number> {
     let (low, high) = range(values);
-    let (middle, width) = (low / 2.0 + high / 2.0, high - low);
-    let is_far = low.abs().min(high.abs()) > FAR * width && middle.abs() < 1e15;
-    let round = (1..=15).map(|digits| to_digits(middle, digits)).find(|round| (low..=high).contains(round))?;
-    (is_far && (round.round() - middle).abs() <= width.max(middle.abs() / 10.0)).then_some(round.round() as i64)
+    let mut round = (1..=17).map(|digits| to_digits(low / 2.0 + high / 2.0, digits));
+    let is_far = low < high && low.abs().min(high.abs()) > FAR * (high - low);
+    Number::spelled(round.find(|round| (low..=high).contains(round)).filter(|_| is_far)?)
 }
 
 #[cfg(test)]
@@ -87,8 +87,8 @@ mod tests {
 
     #[test]
     fn an_origin_is_round_and_inside_the_data() {
-        let origins =
-            [[1950.0, 2020.0], [2_459_310.4, 2_459_371.2], [-410.0, -380.0], [5.0, 9.0]].map(|ends| origin_of(&ends));
-        assert_eq!(origins, [Some(2000), Some(2_459_340), Some(-400), None]);
+        let origins = [[1950.0, 2020.0], [2_459_310.4, 2_459_371.2], [-410.0, -380.0], [0.5501, 0.5509], [5.0, 9.0]]
+            .map(|ends| origin_of(&ends).map(Number::value));
+        assert_eq!(origins, [Some(2000.0), Some(2_459_340.0), Some(-400.0), Some(0.5505), None]);
     }
 }

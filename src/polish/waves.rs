@@ -2,20 +2,16 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
 use super::angle::{Angle, value_of};
-use super::fitter::{Fitted, Fitter, MOST_STEPS};
+use super::fitter::{Fitted, Fitter};
 use crate::expr::Function::{Cos, Sin, Tan};
-use crate::expr::{Expr, Function, Role, Template};
-use crate::objective::Scale;
+use crate::expr::{Expr, Function, Role};
 use crate::score::numbers::price_of_writing;
 
 /// A slower wave is taken unless it fits this many nats worse. On an exact grid it fits just as well.
 pub const ALIAS_LOSS: f64 = 3.0;
-/// Steps that bring the constants of a form's angle to a new angle. A period may have to grow a thousandfold.
-const ANGLE_STEPS: usize = 100;
 
 impl Fitter<'_> {
     /// Replaces each wave that is faster than the rows can show by its slowest alias.
@@ -66,55 +62,6 @@ impl Fitter<'_> {
         let expr = fitted.expr();
         let plain = expr.waves().fold(expr.clone(), turned);
         (plain != expr && !self.deadline.is_overdue()).then(|| self.fit(&plain))
-    }
-
-    /// The same for the user's own form, whose shape stays: only its constants move. A wave is left alone if one of its
-    /// constants `is_given`.
-    pub fn plain_waves_of_form(&self, mut fitted: Fitted, is_given: impl Fn(usize) -> bool, negligible: f64) -> Fitted {
-        let form = fitted.template.expr.clone();
-        for (_, _, argument) in form.waves().take_while(|_| !self.deadline.is_overdue()) {
-            let own = argument.variables().into_iter().filter_map(|index| index.checked_sub(fitted.template.columns));
-            let own = own.collect_vec();
-            if own.is_empty() || own.iter().any(|&index| is_given(index)) {
-                continue;
-            }
-            let inner = Template { expr: argument.clone(), ..fitted.template.clone() };
-            let angle = Angle::of(&inner.with_values(&inner.values));
-            let moved_to = |angle: Angle| {
-                let wanted = self
-                    .objective
-                    .data
-                    .clone()
-                    .with_target(angle.expr().evaluate(self.objective.data.columns(), self.objective.data.rows()));
-                let steering = Fitter::of(Scale::Absolute { unit: 1.0 }.on(&wanted), self.allowed, self.deadline);
-                // A period cannot pass through infinity, so each constant also starts from its other sign.
-                let flips = [None].into_iter().chain(own.iter().map(Some));
-                let steered = flips.map(|flipped| {
-                    let mut start = inner.clone();
-                    flipped.inspect(|&&index| start.values[index] *= -1.0);
-                    steering.fit_template(start, ANGLE_STEPS, negligible)
-                });
-                let steered = steered.min_by_key(|steered| OrderedFloat(steered.loss.max(1e-12)))?;
-                let trial =
-                    self.fit_template(Template { expr: form.clone(), ..steered.template }, MOST_STEPS, negligible);
-                (steered.loss < 1e-6 && fitted.nats(trial.loss - fitted.loss) < ALIAS_LOSS).then_some(trial)
-            };
-            let best_of = |angle: Angle| {
-                let forward = angle.reversed().unwrap_or(angle);
-                let negatives = |trial: &Fitted| {
-                    trial
-                        .template
-                        .values
-                        .iter()
-                        .enumerate()
-                        .filter(|(index, value)| !own.contains(index) && **value < 0.0)
-                        .count()
-                };
-                [0.0, PI].into_iter().filter_map(|shift| moved_to(forward.shifted(shift))).min_by_key(negatives)
-            };
-            fitted = angle.aliases(self.objective.data).into_iter().chain([angle]).find_map(best_of).unwrap_or(fitted);
-        }
-        fitted
     }
 }
 

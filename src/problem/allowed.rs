@@ -32,7 +32,7 @@ impl Allowed {
                 other => allowed.functions.push(other.parse().map_err(|_| Error::BadOption {
                     option: "a function",
                     value: format!("`{name}`"),
-                    wanted: "one of sqrt, pow, exp, log, sin, cos, tan, sinh, cosh, tanh, asin, acos, atan, abs, sign",
+                    wanted: Function::CHOICES,
                 })?),
             }
         }

@@ -108,12 +108,12 @@ struct Model(crate::model::Model);
 impl Model {
     #[new]
     fn from_json(json: &str) -> PyResult<Self> {
-        Ok(Self(crate::Model::from_json(json)?))
+        Ok(Self(crate::model::Model::from_json(json)?))
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
-        Ok(Self(crate::Model::load(path)?))
+        Ok(Self(crate::model::Model::load(path)?))
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
@@ -210,7 +210,7 @@ fn default_options() -> String {
 /// Simplifies an expression in sympy's syntax, assuming nothing about the signs of its variables.
 #[pyfunction]
 fn simplify(py: Python, expression: &str) -> PyResult<String> {
-    Ok(py.detach(|| crate::simplify(expression))?)
+    Ok(py.detach(|| crate::algebra::simplify_text(expression))?)
 }
 
 #[pyfunction]

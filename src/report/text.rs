@@ -16,7 +16,11 @@ const SHARP: f64 = 1e-10;
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = self.equation();
-        writeln!(f, "{} = {chosen}\n", readable_symbol(self.target()))?;
+        // A form without holes is shown as the user wrote it, and its constants follow.
+        let has_names = |form: &str| chosen.uses().into_iter().all(|index| form.contains(&self.inputs()[index].name));
+        let written = self.run.options.form.as_ref().filter(|form| !form.contains('?') && has_names(form));
+        let headline = written.map_or_else(|| chosen.to_string(), |form| form.split_whitespace().join(" "));
+        writeln!(f, "{} = {headline}\n", readable_symbol(self.target()))?;
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
         let is_noisy = chosen.quality() != Quality::Exact;
         let says_more = |constant: &Constant| {
@@ -24,7 +28,11 @@ impl fmt::Display for Model {
         };
         if chosen.constants().iter().any(says_more) {
             writeln!(f)?;
-            chosen.named().filter(|_| chosen.size() > 1).iter().try_for_each(|named| writeln!(f, "  {named}"))?;
+            chosen
+                .named()
+                .filter(|_| chosen.size() > 1 && written.is_none())
+                .iter()
+                .try_for_each(|named| writeln!(f, "  {named}"))?;
             chosen.constants().iter().try_for_each(|constant| writeln!(f, "  {} = {constant}", constant.name))?;
         }
         if self.front.len() > 1 {
@@ -81,10 +89,14 @@ impl Model {
             Some(&Flaw::Input(index)) if let Some(input) = self.inputs().get(index) => {
                 format!("its residuals follow {}", readable_symbol(&input.name))
             }
+            Some(Flaw::Outliers) => "the rows that it takes for outliers are no accidents".to_owned(),
             Some(Flaw::CloserEquation) => "another equation fits far more closely".to_owned(),
             _ => "its residuals have structure left".to_owned(),
         };
         match self.equation().quality() {
+            Quality::Exact if self.run.outliers > 0 => {
+                "But for its outliers, it is exact to the table's precision.".to_owned()
+            }
             Quality::Exact => "It is exact to the table's precision.".to_owned(),
             Quality::NoiseFloor => "It is at the noise floor: its residuals show no structure.".to_owned(),
             Quality::Approximation => format!("It is an approximation: {flaw}."),

@@ -66,6 +66,10 @@ pub enum Error {
     )]
     MixedTimes { column: String, first: String, second: String },
     #[error(
+        "the times in column `{0}` run on for a day or more, so they could mean the time of day or the time that has passed; add their dates, sort the rows by them, or leave them out with --ignore"
+    )]
+    LogWithoutDates(String),
+    #[error(
         "the model takes `{column}` in {axis}, which `{text}` cannot be turned into; write it as the origin is written"
     )]
     OtherTimes { column: String, text: String, axis: String },

@@ -109,9 +109,8 @@ pub fn price_of_exact_numbers(expr: &Expr) -> f64 {
 
 /// As in `year - 2000`, where the data's range and not its target has set the number.
 fn is_origin(terms: &[Expr]) -> bool {
-    let is_large = |number: &Expr| {
-        number.as_number().and_then(Number::as_integer).is_some_and(|whole| whole.abs() >= LEAST_ORIGIN)
-    };
+    let is_large =
+        |number: &Expr| matches!(number.as_number(), Some(Number::Exact(above, _)) if above.abs() >= LEAST_ORIGIN);
     matches!(terms, [number, column] if is_large(number) && matches!(column.node(), Node::Variable(_)))
 }
 

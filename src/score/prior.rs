@@ -3,15 +3,17 @@
 use itertools::Itertools;
 
 use super::numbers::price_of_exact_numbers;
-use crate::expr::{Expr, Function, Node, Number};
+use crate::expr::{Expr, Node, Number, Rarity};
 
 /// Nats for each operator, constant and variable: the price of having been chosen among many.
 const NATS_PER_NODE: f64 = 1.2;
+/// The size that a net has once it is simplified, for each unit of its cost.
+pub const NODES_PER_COST: f64 = 5.0 / 3.0;
 /// Further nats for an exponent that is no simple fraction: a small one imitates a logarithm.
 const NATS_PER_FREE_EXPONENT: f64 = 2.0;
-/// Further nats for a sine or cosine, whose frequency alone can thread a small table.
+/// Further nats for a wave.
 const NATS_PER_WAVE: f64 = 3.0;
-/// Further nats for a function that few laws have, and that passes for a common one over much of its range.
+/// Further nats for a rare function.
 const NATS_PER_RARE_FUNCTION: f64 = 2.0;
 /// Further nats for a function of a function: few laws have one, and there are many to choose among.
 const NATS_PER_NESTING: f64 = 2.5;
@@ -34,12 +36,19 @@ pub fn description_length(expr: &Expr) -> f64 {
     NATS_PER_NODE * expr.size() as f64 + extras
 }
 
-pub fn price_of_functions(expr: &Expr) -> f64 {
-    use Function::*;
-    let price = |part: &Expr| match part.node() {
-        Node::Call(Sin | Cos | Tan, _) => NATS_PER_WAVE,
-        Node::Call(Sinh | Cosh | Asin | Acos | Atan, _) => NATS_PER_RARE_FUNCTION,
-        _ => 0.0,
+/// The same for a net, whose size shows only once it is simplified. Its `cost` covers its exponents.
+pub fn description_length_of_net(expr: &Expr, cost: f64) -> f64 {
+    NATS_PER_NODE * NODES_PER_COST * cost + price_of_functions(expr)
+}
+
+fn price_of_functions(expr: &Expr) -> f64 {
+    let price = |part: &Expr| {
+        let Node::Call(function, _) = part.node() else { return 0.0 };
+        match function.rarity() {
+            Rarity::Common => 0.0,
+            Rarity::Rare => NATS_PER_RARE_FUNCTION,
+            Rarity::Periodic => NATS_PER_WAVE,
+        }
     };
     expr.parts().map(|part| price(part) + NATS_PER_NESTING * f64::from(is_nesting(part))).sum()
 }

@@ -39,8 +39,6 @@ const INTERCEPT: f64 = 3.0;
 const STEEPNESS: f64 = 4.0;
 /// For a wave that stands in for a mere bend.
 const ARC: f64 = 4.0;
-/// A longer equation that is this many nats behind a shorter one is closer only because it fits the noise.
-pub const OVERFITTED: f64 = 8.0;
 const PROBES: usize = 2048;
 /// How far outside its range a column is probed, in mean gaps between rows.
 const REACH: f64 = 6.0;

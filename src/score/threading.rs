@@ -8,7 +8,7 @@ use itertools::{Itertools, izip};
 
 use super::description_length;
 use crate::data::{Dataset, Levels};
-use crate::expr::{Expr, Template};
+use crate::expr::{Expr, Node, Template};
 use crate::numeric::stats::{mean, median, range, sum_of_squares};
 use crate::objective::Objective;
 
@@ -46,25 +46,42 @@ impl Threading {
             let between = levels.squares_between(&residuals, &effect);
             (between, sum_of_squares(&residuals) - between)
         };
-        let (between, within) = between_and_within(expr);
+        let ((between, within), spread) = (between_and_within(expr), Objective::even(data).spread());
 
-        let without_wave = expr.replace(wave, &mean(wave.evaluate(columns, data.rows())).into());
-        let without_column = expr.replace(&Expr::variable(column), &median(columns[column].iter().copied()).into());
-        let constants = |expr: &Expr| Template::open(expr, columns.len()).values.len();
-        let used_up = 1 + constants(expr).saturating_sub(constants(&without_column)).max(constants(angle));
-        let spare = levels.count().saturating_sub(used_up) as f64;
-        // A wave in another column too can also explain how the rows of one value differ.
-        let repeats = if angle.variables().len() > 1 { levels.repeats() as f64 } else { 0.0 };
         // Each half turn across the values is another frequency that might have fitted them.
         let (low, high) = range(&angle.evaluate(columns, data.rows()));
         let frequencies = ((high - low) / PI).ln_1p();
-        let fails_beside = |simpler: &Expr| {
+        let constants = |expr: &Expr| Template::open(expr, columns.len()).values.len();
+        let fails_beside = |(simpler, drops_others): &(Expr, bool)| {
+            // Its constants were not fitted again, but it could do no worse than the mean.
             let (its_between, its_within) = between_and_within(simpler);
-            let nats = |rows: f64, ratio: f64| if rows > 0.0 { rows / 2.0 * ratio.abs().ln() } else { 0.0 };
-            let gain = nats(spare, its_between / between) + nats(repeats, its_within / within);
-            gain - frequencies < description_length(expr) - description_length(simpler)
+            let nats = |rows: usize, ratio: f64| if rows > 0 { rows as f64 / 2.0 * ratio.abs().ln() } else { 0.0 };
+            let used_up = 1 + constants(expr).saturating_sub(constants(simpler)).max(constants(angle));
+            // Only a part in other columns too can explain how the rows of one value differ.
+            let gain = nats(levels.count().saturating_sub(used_up), its_between.min(spread) / between)
+                + nats(levels.repeats() * usize::from(*drops_others), its_within.min(spread) / within);
+            gain.is_nan() || gain - frequencies < description_length(expr) - description_length(simpler)
         };
-        fails_beside(&without_wave) || fails_beside(&without_column)
+        let is_mixed = angle.variables().len() > 1;
+        let simpler = [
+            (expr.replace(wave, &self.mean_of(wave)), is_mixed),
+            (expr.replace(&Expr::variable(column), &median(columns[column].iter().copied()).into()), is_mixed),
+            (self.blanked(expr, column), true),
+        ];
+        simpler.iter().any(fails_beside)
+    }
+
+    /// With its mean for each term or factor that uses `column`, whatever else that uses.
+    fn blanked(&self, expr: &Expr, column: usize) -> Expr {
+        match expr.node() {
+            _ if !expr.variables().contains(&column) => expr.clone(),
+            Node::Sum(_) | Node::Product(_) => expr.node().map(|operand| self.blanked(operand, column)).into(),
+            _ => self.mean_of(expr),
+        }
+    }
+
+    fn mean_of(&self, expr: &Expr) -> Expr {
+        mean(expr.evaluate(self.rows.columns(), self.rows.rows())).into()
     }
 }
 

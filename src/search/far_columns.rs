@@ -4,7 +4,7 @@
 
 use super::tuning::far_columns::*;
 use crate::data::Dataset;
-use crate::expr::Expr;
+use crate::expr::{Expr, Number};
 use crate::numeric::stats::{range, to_digits};
 
 /// The data with further columns that count from their own start, and what each of its columns is in the table's.
@@ -15,20 +15,18 @@ pub fn with_starts(data: &Dataset) -> Option<(Dataset, Vec<Expr>)> {
     let mut wider = (!starts.is_empty()).then(|| data.clone())?;
     let mut meanings: Vec<_> = (0..data.columns().len()).map(Expr::variable).collect();
     for (index, start) in starts {
-        let values = data.columns()[index].iter().map(|value| value - start as f64).collect();
+        let values = data.columns()[index].iter().map(|value| value - start.value()).collect();
         wider = wider.with_column(format!("{} - {start}", data.names()[index]), values);
-        meanings.push(Expr::variable(index) - start);
+        meanings.push(Expr::variable(index) + -start);
     }
     Some((wider, meanings))
 }
 
-fn start_of(column: &[f64]) -> Option<i64> {
+fn start_of(column: &[f64]) -> Option<Number> {
     let (low, high) = range(column);
-    let is_far = low.abs() > VERY_FAR * (high - low) && low < high && low.abs() < 1e15;
-    let round =
-        (1..=15).map(|digits| to_digits(low, digits)).find(|round| (low - SLACK * (high - low)..=low).contains(round));
-    let start = round.unwrap_or(low).floor();
-    (is_far && (low - start).abs() < VERY_FAR * (high - low)).then_some(start as i64)
+    (low < high && low.abs() > VERY_FAR * (high - low)).then_some(())?;
+    let mut round = (1..=17).map(|digits| to_digits(low, digits));
+    Number::spelled(round.find(|round| (low - SLACK * (high - low)..=low).contains(round))?)
 }
 
 #[cfg(test)]
@@ -38,6 +36,6 @@ mod tests {
     #[test]
     fn only_a_very_far_column_gets_a_start() {
         let starts = [[1_700_000_021.0, 1_700_003_590.0], [1950.0, 2020.0], [7.0, 7.0]].map(|ends| start_of(&ends));
-        assert_eq!(starts, [Some(1_700_000_000), None, None]);
+        assert_eq!(starts, [Some(Number::integer(1_700_000_000)), None, None]);
     }
 }

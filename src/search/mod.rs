@@ -10,6 +10,8 @@ mod pool;
 mod rank;
 mod restart;
 mod sample;
+#[cfg(test)]
+mod samples;
 mod seeds;
 mod stopping;
 mod task;
@@ -43,7 +45,7 @@ use crate::problem::Allowed;
 use crate::runtime::{Chance, Deadline, Needless, OFTEN, Stop, until_success};
 use crate::score::{Risks, lawlessness};
 use crate::search::seeds::additive_seeds;
-use crate::search::tuning::waves::*;
+use crate::search::tuning::search::*;
 use crate::search::tuning::wide::FEEDERS;
 
 /// The restarts in each wave; the last number repeats. Waves widen, so that many cores have work.
@@ -144,11 +146,11 @@ impl Search<'_> {
                 hardware.offer_gpu(move |device| wide::pays(device, &rows));
             }
             numbers = numbers.end..numbers.end + WAVES[wave.min(WAVES.len() - 1)];
-            let (findings, before) = (self.wave(numbers.clone()), self.judge.best().length);
+            let (findings, before) = (self.wave(numbers.clone()), self.judge.best().length());
             let work = findings.iter().take(numbers.len()).map(|found| found.work).sum();
             findings.iter().filter_map(|found| found.solved_at).for_each(|cost| self.patience.raise_goal(cost));
             self.judge.review(findings.into_iter().flat_map(|found| found.nets).collect());
-            self.patience.record(work, before - self.judge.best().length);
+            self.patience.record(work, before - self.judge.best().length());
             deadline.monitor.show(preview(&sample.extract(&self.judge.best().net), sample.data.names()));
 
             if !self.judge.is_exact() && deadline.reached().is_none() {

@@ -15,7 +15,7 @@ pub mod focus {
     pub const MOST_COLUMNS: usize = 12;
 }
 
-pub mod waves {
+pub mod search {
     use std::time::Duration;
 
     /// Each further layer costs every batch that has it the same overhead.
@@ -133,7 +133,8 @@ pub mod stopping {
 }
 
 pub mod wide {
-    // An H100 is saturated by some 4000 nets on 400 rows. These follow from that, and are not tuned on one.
+    // Set from traces on an H200. The card serves one batch at a time, in 9 ms plus 4.5 µs for each start on 384 rows,
+    // and the host takes 25 µs to make a start. With these, a round should take about as long as one on the CPU.
 
     /// The times as many parents, follow-ups and rows as a restart on the CPU has.
     pub const MORE_NETS: usize = 3;
@@ -178,13 +179,6 @@ pub mod race {
     pub const KEPT: usize = 10;
 }
 
-pub mod ranked {
-    /// Nats for each unit of a net's cost: the price of having been chosen among many.
-    pub const NATS_PER_COST: f64 = 2.0;
-    /// The size that a net has once it is simplified, for each unit of its cost.
-    pub const NODES_PER_COST: f64 = 1.7;
-}
-
 pub mod surrogate {
     /// With fewer rows, restarts can afford the data itself.
     pub const FEWEST_ROWS: usize = 600;
@@ -218,8 +212,6 @@ pub mod dictionaries {
     /// The functions that a random dictionary keeps.
     pub const RANDOM_FUNCTIONS: [usize; 3] = [4, 12, 99];
     pub const MOST_WAVE_COLUMNS: usize = 6;
-    /// So few columns leave room for products of two waves, and for powers of logarithms.
-    pub const FEW_COLUMNS: usize = 2;
 }
 
 pub mod linked {

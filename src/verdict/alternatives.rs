@@ -26,13 +26,14 @@ const ROWS_FOR_NEIGHBOURS: usize = 50;
 /// The least chance in each family of tests that applies, and what it would mean.
 pub fn chances(leftover: &Leftover, replicates: &Levels) -> Vec<(f64, Flaw)> {
     let Leftover { data, used, .. } = leftover;
+    let levelled = &leftover.levelled();
     let residuals = Residuals::new(data, leftover.residuals.as_slice());
     let (suspects, others) = residuals.rank((0..data.columns().len()).filter(|column| !used.contains(column)));
     let nearby = [&used[..], &suspects].concat();
     let inputs = nearby.iter().copied().chain(others.into_iter().take(MOST_UNUSED)).collect_vec();
-    let along_inputs = inputs.iter().map(|&input| (along(leftover, &data.columns()[input]), Flaw::Input(input)));
+    let along_inputs = inputs.iter().map(|&input| (along(levelled, &data.columns()[input]), Flaw::Input(input)));
     let left_out = data.left_out().iter().map(|LeftOut { name, is_text, values }| {
-        let chance = if *is_text { by_label(leftover, values) } else { along(leftover, values) };
+        let chance = if *is_text { by_label(levelled, values) } else { along(levelled, values) };
         (chance, Flaw::LeftOut(name.clone()))
     });
     let likeness = (data.rows() >= ROWS_FOR_NEIGHBOURS && !nearby.is_empty() && replicates.repeats() == 0)
@@ -62,8 +63,7 @@ fn by_label(leftover: &Leftover, labels: &[f64]) -> f64 {
     let levels = Levels::of(&[labels], labels.len());
     let scaled = leftover.weights.component_mul(&unit_sized(&leftover.predicted));
     let chance = |shape: &DVector<f64>| {
-        let mut with_shape = leftover.span.clone();
-        let terms = levels.count() - usize::from(with_shape.add(shape.clone()).is_none());
+        let terms = levels.count() - usize::from(leftover.span.clone().add(shape.clone()).is_none());
         leftover.chance_of(levels.squares_between(leftover.residuals.as_slice(), shape.as_slice()), terms)
     };
     2.0 * chance(&leftover.weights).min(chance(&scaled))

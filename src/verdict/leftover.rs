@@ -12,7 +12,10 @@ use crate::objective::{Objective, Scale};
 
 /// Errors may be relative above one of these quantiles of the predicted sizes.
 const KNEES: [f64; 4] = [0.0, 0.15, 0.5, 0.9];
+/// Residuals that shrink to less than this share are the error of arithmetic.
+const LEAST_LEFT: f64 = 1e-10;
 
+#[derive(Clone)]
 pub struct Leftover<'a> {
     pub data: &'a Dataset,
     /// The columns that the equation uses.
@@ -48,6 +51,15 @@ impl<'a> Leftover<'a> {
         let scales = [Objective::even(data).scale].into_iter().chain(relative);
         let (_, weights, span, residuals) = scales.filter_map(weighed).min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(Self { data, used, predicted, weights, span, residuals })
+    }
+
+    /// Without their mean, for which no column is to blame.
+    pub fn levelled(&self) -> Self {
+        let mut span = self.span.clone();
+        span.add(self.weights.clone());
+        span.add(DVector::repeat(self.data.rows(), 1.0));
+        let left = span.remainder(self.residuals.clone());
+        Self { residuals: &left / (left.norm() + LEAST_LEFT), span, ..self.clone() }
     }
 
     /// The chance that `terms` further terms would explain this `share` of noise: the F test.

@@ -24,6 +24,8 @@ const ENOUGH_SPARE: usize = 11;
 const FEW_COLUMNS: usize = 3;
 /// Or the replicates, which measure the noise itself.
 const ENOUGH_REPEATS: usize = 5;
+/// The distinct inputs that a search can match by its choice of a form alone.
+const USED_BY_SEARCH: usize = 2;
 
 /// How much of the data an equation explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +55,8 @@ pub enum Flaw {
     Input(usize),
     /// They follow several inputs together, or the predicted value.
     Pattern,
+    /// The rows that it takes for outliers lie side by side, or hold all the variation.
+    Outliers,
     /// Another equation fits far better than chance would let it.
     CloserEquation,
 }
@@ -65,12 +69,16 @@ pub struct Verdict {
 
 impl Verdict {
     /// On an equation that is not exact. `data` is in random order, and has no outliers.
-    pub fn of(fitted: &Template, data: &Dataset) -> Self {
+    pub fn of(fitted: &Template, is_searched: bool, data: &Dataset) -> Self {
         let data = data.head(crate::objective::residuals::ROWS);
         let levels = Levels::of(data.columns(), data.rows());
         // Replicates that never differ are copies, and measure nothing.
         if levels.repeats() > 0 && !levels.scatter(data.target()) {
-            return Self::of(fitted, &data.select(&levels.members().iter().map(|rows| rows[0]).collect_vec()));
+            return Self::of(
+                fitted,
+                is_searched,
+                &data.select(&levels.members().iter().map(|rows| rows[0]).collect_vec()),
+            );
         }
         let Some(leftover) = Leftover::new(fitted, &data) else { return Quality::Undecided.into() };
         let chances = alternatives::chances(&leftover, &levels);
@@ -82,7 +90,7 @@ impl Verdict {
         }
         let spare = levels.count().saturating_sub(leftover.span.rank());
         let is_tested = spare >= ENOUGH_SPARE + data.columns().len().min(FEW_COLUMNS)
-            || (spare > 0 && levels.repeats() >= ENOUGH_REPEATS);
+            || (spare > usize::from(is_searched) * USED_BY_SEARCH && levels.repeats() >= ENOUGH_REPEATS);
         (if is_tested { Quality::NoiseFloor } else { Quality::Undecided }).into()
     }
 }

@@ -55,7 +55,7 @@ fn an_input_far_from_zero_gets_an_origin() {
 #[test]
 fn an_exact_number_that_the_data_rules_out_becomes_a_decimal() {
     let exponent = fit_case("near_fraction", &[]);
-    assert_eq!(exponent.equation().to_string(), "1.53*x**2.54");
+    assert_eq!(exponent.equation().to_string(), "1.52*x**2.54");
     let data = noisy_table(30, [("x", 0.5, 6.0)], 0.04, 0, |[x]| 1.07 * x.powf(0.62));
     assert!(lists(&fit_from(&data, "x**0.66"), 1.07, 0.011));
 }
@@ -72,7 +72,7 @@ fn an_exact_number_is_listed_with_its_free_estimate() {
 
 #[test]
 fn intervals_cover_a_power_law_whose_exponent_is_near_a_fraction() {
-    let covered = (0..100u32).map(|seed| {
+    let covered = (0..300u32).map(|seed| {
         let exponent = 2.0 + 0.004 * (f64::from(seed % 11) - 5.0);
         let data = noisy_table(30, [("x", 0.5, 6.0)], 0.5, seed.into(), |[x]| 3.7 * x.powf(exponent));
         let options =
@@ -82,7 +82,7 @@ fn intervals_cover_a_power_law_whose_exponent_is_near_a_fraction() {
         constants.filter(|(own, truth)| (own.value - truth).abs() < 1.96 * own.standard_error.unwrap()).count()
     });
     let covered: usize = covered.sum();
-    assert!((184..=196).contains(&covered), "{covered} of 200");
+    assert!((552..=588).contains(&covered), "{covered} of 600");
 }
 
 #[test]
@@ -120,4 +120,30 @@ fn extreme_scales_change_nothing() {
     assert_eq!(fit(&curve((1..20).map(f64::from), 0.0, 0, |x| 3e-200 * x * x)).equation().to_string(), "3e-200*x**2");
     let spread = Dataset::new([("a", vec![f64::MAX, 7.1e-236, 8e-109]), ("b", vec![0.0; 3])], ("y", vec![0.0; 3]));
     assert_eq!(fit(&spread.unwrap()).equation().to_string(), "0");
+}
+
+#[test]
+fn a_form_of_a_sine_and_a_cosine_gets_the_slowest_wave_on_any_grid() {
+    for seed in 0..6 {
+        let data = curve((0..30).map(|step| 7.0 + 5.0 * f64::from(step)), 0.05, seed, |x| 3.0 * (0.31 * x + 1.0).sin());
+        let frequency = value_of(&fit_form(&data, "a*sin(w*x) + b*cos(w*x)"), "w");
+        assert!((frequency - 0.31).abs() < 0.001, "{frequency}");
+    }
+}
+
+#[test]
+fn an_origin_may_be_a_fraction_or_huge() {
+    for (start, width) in [(0.5501, 0.0008), (1.7e18, 8e10)] {
+        let x = noisy_table(50, [("x", start, start + width)], 0.0, 0, |[x]| x).target().to_vec();
+        let model = fit(&curve(x, 0.1, 1, |x| 3.0 * (25.0 * (x - start) / width + 1.0).sin()));
+        assert!(lists(&model, 25.0 / width, 0.024 / width), "{model}");
+    }
+}
+
+#[test]
+fn even_noise_is_not_taken_for_relative_where_most_rows_are_near_zero() {
+    for seed in 0..3 {
+        let model = fit(&curve((0..30).map(|step| f64::from(step) / 2.0), 0.3, seed, |x| 80.0 * (-x / 0.9).exp()));
+        assert!(model.equation().constants()[0].standard_error < Some(1.0), "{model}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Tests of the library and the command from outside, in one program so that libtorch links once.
 
+mod architecture;
 mod awkward;
 mod command;
 mod constants;
@@ -93,4 +94,8 @@ fn curve(x: impl IntoIterator<Item = f64>, noise: f64, seed: u64, law: impl Fn(f
     let errors = noisy_table(x.len(), [("x", 0.0, 1.0)], noise, seed, |_| 0.0);
     let target = x.iter().zip(errors.target()).map(|(&x, error)| law(x) + error).collect();
     Dataset::new([("x", x)], ("target", target)).unwrap()
+}
+
+fn fit_quickly(data: &Dataset) -> Model {
+    gradlaw::fit(data, &Options { patience: Some(0.02), ..patient() }).unwrap()
 }

@@ -2,7 +2,7 @@
 
 use gradlaw::{Dataset, Equation, Flaw, Quality};
 
-use crate::{curve, fit, fit_case, fit_form, gradlaw, noisy_table, printed};
+use crate::{curve, fit, fit_case, fit_form, fit_quickly, gradlaw, noisy_table, printed};
 
 fn verdict(equation: &Equation) -> (Quality, Option<Flaw>) {
     (equation.quality(), equation.flaw().cloned())
@@ -114,4 +114,34 @@ fn a_rival_fits_about_as_well() {
         }
     }
     assert!(rivals > 0);
+}
+
+#[test]
+fn rows_that_lie_together_are_no_outliers() {
+    let knee = fit_quickly(&curve((1..=40).map(f64::from), 0.0, 0, |x| 2.0 * x + 5.0 * (x - 36.0).max(0.0)));
+    let onset = fit_quickly(&curve((1..=40).map(f64::from), 0.0, 0, |x| {
+        [0.0, 1.0, 3.0, 9.0, 20.0][(x - 36.0).max(0.0) as usize]
+    }));
+    for model in [knee, onset] {
+        assert!(model.equation().quality() != Quality::Exact || model.equation().r2() > 0.999, "{model}");
+    }
+    assert_eq!(fit_case("outliers", &[]).equation().quality(), Quality::Exact);
+}
+
+#[test]
+fn noise_in_the_last_bits_is_not_exact() {
+    let model = fit_quickly(&curve((1..=40).map(f64::from), 0.3, 0, |_| 1e15));
+    assert!(model.equation().quality() != Quality::Exact && model.equation().r2() < 0.01, "{model}");
+}
+
+#[test]
+fn no_column_is_blamed_for_an_offset() {
+    let model = fit_form(&noisy_table(30, [("x", 1.0, 5.0)], 0.1, 0, |[x]| 2.0 * x + 1.0), "2*x + 50");
+    assert_eq!(verdict(model.equation()), (Quality::Approximation, Some(Flaw::Pattern)));
+}
+
+#[test]
+fn a_search_proves_nothing_on_three_distinct_inputs() {
+    let data = curve([1.0, 2.0, 3.0].repeat(8), 0.05, 0, |x| [4.0, 9.0, 5.0][x as usize - 1]);
+    assert_ne!(fit_quickly(&data).equation().quality(), Quality::NoiseFloor);
 }

@@ -1,5 +1,7 @@
 //! Finds a quote that was never closed, which the `csv` crate lets swallow the rows after it.
 
+use itertools::Itertools;
+
 use super::cell::{Cell, DecimalMark};
 use super::dialect::line_ends;
 
@@ -35,14 +37,12 @@ fn closing_quote(text: &str) -> Option<usize> {
     }
 }
 
-/// Whether each line of a record is a whole row by itself, as between two ditto marks.
+/// Whether several lines of a record are rows by themselves, as between two ditto marks.
 fn are_rows(record: &str, cells: &csv::StringRecord, separator: char) -> bool {
     let is_number = |cell: &str| {
         [DecimalMark::Point, DecimalMark::Comma].iter().any(|mark| matches!(mark.read(cell), Cell::Number(_)))
     };
-    let is_row = |line: &str| {
-        line.split(separator).count() == cells.len()
-            && line.split(separator).zip(cells).any(|(own, cell)| is_number(own) && is_number(cell))
-    };
-    record.split(['\r', '\n']).filter(|line| !line.is_empty()).all(is_row)
+    let numeric = cells.iter().positions(is_number).collect_vec();
+    let is_row = |line: &&str| numeric.iter().all(|&column| line.split(separator).nth(column).is_some_and(is_number));
+    !numeric.is_empty() && record.split(['\r', '\n']).filter(is_row).count() > 1
 }

@@ -38,6 +38,18 @@ fn reads_a_table_however_it_was_saved() {
 }
 
 #[test]
+fn two_stray_quotes_do_not_swallow_ragged_rows() {
+    let text = "x,y,note\n1,2\n2,4,\"bad\n3,6\n# paused\n4,8,pipe 5\"\n5,10\n";
+    assert!(message(text).contains("line 3"), "{}", message(text));
+}
+
+#[test]
+fn a_log_of_several_days_needs_its_dates() {
+    let rows: String = (20..50).map(|hour| format!("{}:00,{hour}\n", hour % 24)).collect();
+    assert!(message(&format!("time,y\n{rows}")).contains("add their dates"));
+}
+
+#[test]
 fn names_may_be_numbers() {
     let names = |text: &str| load(text).map(|(data, _)| (data.names().to_vec(), data.rows())).unwrap();
     assert_eq!(names("country,2019,2020\nA,15,30\nB,2.5,5\n"), (vec!["2019".to_owned()], 2));

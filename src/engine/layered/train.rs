@@ -51,6 +51,8 @@ pub struct Trainer<'a> {
     /// The z-normalised `[columns, starts, rows]` and `[rows]`, and the maps that normalised them.
     inputs: Tensor,
     target: Tensor,
+    /// `[rows]`: what each residual is multiplied by.
+    root_weights: Option<Tensor>,
     input_maps: Vec<Neuron>,
     target_map: (f64, f64),
     /// `[count, starts]`: the weights, their gates' log-odds, the gains, the biases and the offset.
@@ -124,6 +126,7 @@ impl<'a> Trainer<'a> {
         let strengths = (0..starts).map(|_| chance.magnitude(PRICES.0, PRICES.1)).collect_vec();
         Self {
             inputs: Tensor::stack(&inputs, 0).unsqueeze(1).repeat([1, starts as i64, 1]),
+            root_weights: data.root_weights().map(|roots| device.values(roots)),
             input_maps: columns.iter().zip(maps).map(neuron).collect(),
             prices: device.values(&architecture.prices).outer(&device.values(&strengths)),
             schedules: (0..starts).map(|_| Schedule { rate: FIRST_RATE, losses: VecDeque::new() }).collect(),
@@ -196,7 +199,7 @@ impl<'a> Trainer<'a> {
     fn losses(&self, predicted: &Tensor) -> [Tensor; 2] {
         let rows = self.target.size()[0];
         let held = (rows / ROWS_PER_VALIDATION_ROW).max(1);
-        let errors = predicted - &self.target;
+        let errors = self.root_weights.iter().fold(predicted - &self.target, |errors, roots| errors * roots);
         let squares = &errors * &errors;
         [squares.narrow(1, 0, (rows - held).max(1)), squares.narrow(1, rows - held, held)]
             .map(|part| part.mean_dim(1, false, Kind::Double))

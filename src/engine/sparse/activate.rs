@@ -4,7 +4,8 @@ use itertools::{Itertools, izip};
 use tch::Tensor;
 
 use super::wiring::{Layer, Raise};
-use crate::net::Activation::{self, *};
+use crate::expr::with_functions;
+use crate::net::Activation;
 
 pub struct Activated {
     /// `[blocks, rows]`: `activation(sum)**exponent`.
@@ -62,41 +63,34 @@ fn raise_in_place(base: &mut Tensor, exponent: f64) {
     };
 }
 
-impl Activation {
-    fn apply_in_place(self, x: &mut Tensor) {
-        let _ = match self {
-            Identity => return,
-            Exp => x.exp_(),
-            Log => x.log_(),
-            Sin => x.sin_(),
-            Cos => x.cos_(),
-            Tanh => x.tanh_(),
-            Sinh => x.sinh_(),
-            Cosh => x.cosh_(),
-            Asin => x.asin_(),
-            Acos => x.acos_(),
-            Atan => x.atan_(),
-            Expm1 => x.expm1_(),
-            Log1p => x.log1p_(),
-        };
-    }
+macro_rules! define {
+    ($($function:ident {
+        names: $names:tt, code: $code:expr, value: $value:expr, slope: $slope:expr, course: $course:expr, rarity: $rarity:expr,
+        $(tensor: ($activation:ident, $in_place:ident, |$product:ident, $x:ident, $y:ident| $multiply:expr),)?
+    })*) => {
+        impl Activation {
+            fn apply_in_place(self, x: &mut Tensor) {
+                let _ = match self {
+                    Self::Identity => return,
+                    $($(Self::$activation => x.$in_place(),)?)*
+                    Self::Expm1 => x.expm1_(),
+                    Self::Log1p => x.log1p_(),
+                };
+            }
 
-    /// `y` is the activation of `x`.
-    fn multiply_by_slope(self, mut product: Tensor, x: &Tensor, y: &Tensor) {
-        match self {
-            Identity => {}
-            Exp => product *= y,
-            Log => product /= x,
-            Sin => product *= x.cos(),
-            Cos => product *= x.sin().neg_(),
-            Tanh => product *= 1.0 - y * y,
-            Sinh => product *= x.cosh(),
-            Cosh => product *= x.sinh(),
-            Asin => product *= (1.0f64 - x * x).rsqrt_(),
-            Acos => product *= (1.0f64 - x * x).rsqrt_().neg_(),
-            Atan => product /= x * x + 1.0,
-            Expm1 => product *= y + 1.0,
-            Log1p => product /= x + 1.0,
+            /// `y` is the activation of `x`.
+            fn multiply_by_slope(self, mut product: Tensor, x: &Tensor, y: &Tensor) {
+                match self {
+                    Self::Identity => {}
+                    $($(Self::$activation => {
+                        let (mut $product, $x, $y) = (product, x, y);
+                        $multiply
+                    })?)*
+                    Self::Expm1 => product *= y + 1.0,
+                    Self::Log1p => product /= x + 1.0,
+                }
+            }
         }
-    }
+    };
 }
+with_functions!(define);

@@ -1,12 +1,12 @@
 use itertools::Itertools;
 use proptest::prelude::*;
 use strum::IntoEnumIterator;
+use tch::Tensor;
 
 use super::batch::Batch;
 use super::*;
 use crate::data::Dataset;
 use crate::engine::device::to_host;
-use crate::engine::levenberg::LeastSquares;
 use crate::expr::samples::{VARIABLES, names, points, read, seeded};
 use crate::net::{Activation, Block, Exponent, Factor, Net, Power, Term};
 use crate::objective::Scale;
@@ -113,25 +113,64 @@ proptest! {
             }
         }
     }
+}
 
-    #[test]
-    fn the_backward_pass_gives_the_slope_of_the_loss(nets in proptest::collection::vec(nets(), 1..4)) {
-        let (_, rows) = table("x*y");
+/// The block's value on one row, by plain tensor operations on the `numbers` in the order of a walk.
+fn traced(block: &Block, row: &[f64], numbers: &mut impl Iterator<Item = Tensor>) -> Tensor {
+    let mut sum = Tensor::from(0.0);
+    for term in &block.terms {
+        let mut product = numbers.next().unwrap();
+        let exponents =
+            term.powers.iter().map(|power| power.exponent).chain(term.factors.iter().map(|factor| factor.exponent));
+        let exponents = exponents
+            .map(|own| if own.is_trained { numbers.next().unwrap() } else { Tensor::from(own.value) })
+            .collect_vec();
+        for (power, exponent) in term.powers.iter().zip(&exponents) {
+            let x = row[power.column];
+            product = product * Tensor::from(x.abs()).pow(exponent) * if power.is_odd { x.signum() } else { 1.0 };
+        }
+        for (factor, exponent) in term.factors.iter().zip(&exponents[term.powers.len()..]) {
+            product = &product * traced(&factor.block, row, numbers).pow(exponent);
+        }
+        sum = &sum + product;
+    }
+    use Activation::*;
+    let apply = match block.activation {
+        Identity => Tensor::shallow_clone,
+        Exp => Tensor::exp,
+        Log => Tensor::log,
+        Sin => Tensor::sin,
+        Cos => Tensor::cos,
+        Sinh => Tensor::sinh,
+        Cosh => Tensor::cosh,
+        Tanh => Tensor::tanh,
+        Asin => Tensor::asin,
+        Acos => Tensor::acos,
+        Atan => Tensor::atan,
+        Expm1 => Tensor::expm1,
+        Log1p => Tensor::log1p,
+    };
+    apply(&sum)
+}
+
+#[test]
+fn the_backward_pass_agrees_with_autograd() {
+    let ((data, rows), compared) = (table("x*y"), std::cell::Cell::new(0));
+    proptest!(seeded(150), |(nets in proptest::collection::vec(nets(), 1..4))| {
         let mut batch = Batch::new(&nets, &rows);
-        let numbers = batch.wiring.numbers.copy();
-        let width = numbers.size()[1];
-        let products = batch.products(&numbers);
-        for index in 0..width {
-            let mut losses = |step: f64| {
-                let moved = numbers.copy();
-                let _ = moved.select(1, index).g_add_scalar_(step);
-                to_host::<f64>(&batch.products(&moved).select(1, width).select(1, width))
-            };
-            let mut slopes = |step: f64| losses(-step).into_iter().zip(losses(step)).map(|(a, b)| (a - b) / (4.0 * step)).collect_vec();
-            let found = to_host::<f64>(&products.select(1, index).select(1, width));
-            for (coarse, fine, found) in itertools::izip!(slopes(1e-5), slopes(1e-6), found) {
-                prop_assert!(!is_close(coarse, fine, 1e-5) || is_close(fine, found, 1e-3), "{found} for {fine}");
+        let (stacked, numbers) = (batch.sensitivities().stacked, batch.wiring.numbers.copy());
+        for ((index, net), row) in (0..).zip(&nets).cartesian_product(0..4) {
+            let own = numbers.get(index).copy().set_requires_grad(true);
+            let cells = data.columns().iter().map(|column| column[row]).collect_vec();
+            let value = traced(net, &cells, &mut own.unbind(0).into_iter()).asinh();
+            let wanted = to_host::<f64>(&Tensor::run_backward(&[&value], &[&own], false, false)[0]);
+            let found = to_host::<f64>(&stacked.get(index).select(1, row as i64));
+            // A wave of a huge argument turns the last bit of that into any value at all.
+            if value.double_value(&[]).abs() < 20.0 && wanted.iter().all(|slope| slope.abs() < 1e4) {
+                compared.set(compared.get() + net.width());
+                prop_assert!(wanted.iter().zip(&found).all(|(&a, &b)| is_close(a, b, 1e-6)), "{found:?} for {wanted:?}");
             }
         }
-    }
+    });
+    assert!(compared.get() > 2000, "only {} slopes were compared", compared.get());
 }

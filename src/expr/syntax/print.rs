@@ -163,19 +163,23 @@ impl Printer<'_> {
     }
 
     fn call(&self, function: Function, argument: &Expr) -> (String, Binding) {
-        use Function::{Abs, Acos, Asin, Atan, Log, Sign};
-        let inner = || self.operand(argument, Binding::Sum);
-        let name = match (self.syntax, function) {
-            (Syntax::Latex, Abs) => return (format!("\\left|{}\\right|", inner()), Binding::Atom),
-            (_, Sign) if let Some(call) = self.helper_call(&SIGN, &[argument]) => return call,
-            (Syntax::Latex, Sign) => "mathop{\\mathrm{sign}}".to_owned(),
-            (Syntax::Latex | Syntax::Numpy, Asin | Acos | Atan) => format!("arc{}", &function.to_string()[1..]),
-            (Syntax::Latex | Syntax::Rust, Log) => "ln".to_owned(),
-            (Syntax::Numpy | Syntax::Rust, Abs) => "abs".to_owned(),
-            (Syntax::C, Abs) => "fabs".to_owned(),
-            _ => function.to_string(),
+        let ([latex, numpy, rust, c], sympy) = (function.code(), function.to_string());
+        if function == Function::Sign
+            && let Some(call) = self.helper_call(&SIGN, &[argument])
+        {
+            return call;
+        }
+        let name = match self.syntax {
+            Syntax::Latex if function == Function::Abs => {
+                return (format!("\\left|{}\\right|", self.operand(argument, Binding::Sum)), Binding::Atom);
+            }
+            Syntax::Latex => latex,
+            Syntax::Sympy => &sympy,
+            Syntax::Numpy => numpy,
+            Syntax::Rust => rust,
+            Syntax::C => c,
         };
-        self.named_call(&name, &[argument])
+        self.named_call(name, &[argument])
     }
 
     fn helper_call(&self, helper: &Helper, arguments: &[&Expr]) -> Option<(String, Binding)> {

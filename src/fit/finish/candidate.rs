@@ -9,7 +9,7 @@ use crate::numeric::stats::{range, typical_size};
 use crate::objective::{Misfit, Objective};
 use crate::polish::{Fitted, Fitter, Loosened, Rounded};
 use crate::problem::MOST_DIGITS;
-use crate::score::description_length;
+use crate::score::{Score, description_length};
 
 /// The digits that a target's variation keeps, however far from zero it lies, and those that `f64` has.
 const DIGITS_OF_VARIATION: usize = 9;
@@ -25,10 +25,7 @@ pub struct Candidate {
     pub named: Option<Expr>,
     pub residuals: Vec<f64>,
     pub misfit: Misfit,
-    /// The description length of the equation and the sample, in nats.
-    pub length: f64,
-    /// The part of that which it pays for being a risky choice.
-    pub risk: f64,
+    pub score: Score,
 }
 
 impl Finisher<'_> {
@@ -95,9 +92,9 @@ impl Finisher<'_> {
 
     fn judged(&self, expr: Expr, unrounded: Template) -> Candidate {
         let residuals = self.objective().residuals_of(&expr);
-        let misfit = Misfit::of(&residuals, unrounded.values.len(), self.least_variance);
-        let length = misfit.nats + description_length(&expr);
-        Candidate { expr, unrounded, constants: Vec::new(), named: None, residuals, misfit, length, risk: 0.0 }
+        let misfit = Misfit::among(self.replicates.as_ref(), &residuals, unrounded.values.len(), self.least_variance);
+        let score = Score::plain(misfit.nats, description_length(&expr));
+        Candidate { expr, unrounded, constants: Vec::new(), named: None, residuals, misfit, score }
     }
 
     /// The target's mean, whose R² is zero whatever the scale of the errors.

@@ -9,6 +9,7 @@ use crate::expr::Expr;
 use crate::model::{Equation, Model, Run, Scores};
 use crate::objective::Scale;
 use crate::runtime::Stop;
+use crate::score::{Place, front};
 use crate::verdict::{Quality, Verdict};
 
 const MOST_RIVALS: usize = 3;
@@ -30,7 +31,7 @@ impl Finisher<'_> {
         let (equation, outliers, best) =
             refine(&best).and_then(scored).unwrap_or((equation, best.misfit.outliers.len(), best));
         let with_mean = |other: Candidate| match other.expr.variables().is_empty() {
-            true => Candidate { length: other.length, risk: other.risk, ..self.mean(&self.sample) },
+            true => Candidate { score: other.score, ..self.mean(&self.sample) },
             false => other,
         };
         let is_news = |other: &Candidate| !(best.expr.variables().is_empty() && other.expr.variables().is_empty());
@@ -53,15 +54,19 @@ impl Finisher<'_> {
                 kept.push((equation, candidate));
             }
         }
-        let is_beaten = |(equation, candidate): &(Equation, &Candidate)| {
-            let beats = |(other, theirs): &(Equation, &Candidate)| {
-                let is_simpler_and_closer = other.size() < equation.size() && other.r2() > equation.r2();
-                is_simpler_and_closer
-                    || (other.size() <= equation.size() && theirs.misfit.variance < candidate.misfit.variance)
-            };
-            equation.expr != chosen && !equation.is_rival() && kept.iter().any(beats)
+        let place = |&&(_, Candidate { expr, misfit, score, .. }): &&(Equation, &Candidate)| Place {
+            size: expr.size() as f64,
+            variance: misfit.variance,
+            score: *score,
         };
-        let shown = kept.iter().filter(|entry| !is_beaten(entry)).collect_vec();
+        let leaders = front(&kept, place).into_iter().map(|(equation, _)| equation).collect_vec();
+        // The list shows R², which must rise along it whatever the scale of the errors.
+        let is_shown = |(equation, _): &&(Equation, &Candidate)| {
+            let beats = |other: &&Equation| other.size() <= equation.size() && other.r2() > equation.r2();
+            let leads = leaders.iter().any(|leader| leader.expr == equation.expr) && !leaders.iter().any(beats);
+            leads || equation.expr == chosen || equation.is_rival()
+        };
+        let shown = kept.iter().filter(is_shown).collect_vec();
         // Only an equation that the user can see may count against another.
         let witnesses = shown.iter().map(|&&(_, candidate)| candidate).collect_vec();
         let with_verdict = |(equation, candidate): &&(Equation, &Candidate)| {
@@ -70,6 +75,9 @@ impl Finisher<'_> {
         };
         let mut front: Vec<_> = shown.par_iter().map(with_verdict).collect();
         front.sort_by_key(Equation::size);
+        let is_exact =
+            front.iter().any(|equation| equation.expr == chosen && equation.quality() != Quality::Approximation);
+        let stop = if stop == Stop::Exact && !is_exact { Stop::Stalled } else { stop };
         let run = Run {
             rows_used: self.split.table.rows(),
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
@@ -99,6 +107,8 @@ impl Finisher<'_> {
 /// R² and the root mean square error, both weighted, if they are finite.
 fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
     let unit = data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()).reduce(f64::max).unwrap_or(1.0);
+    // Dividing by a power of two loses no bit of a target far from zero.
+    let unit = unit.log2().floor().min(f64::from(f64::MAX_EXP - 1)).exp2();
     let objective = Scale::Absolute { unit }.on(data);
     let squares = objective.loss_of(expr);
     let weight: f64 = (0..data.rows()).map(|row| data.root_weight(row).powi(2)).sum();

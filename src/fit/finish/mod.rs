@@ -22,7 +22,7 @@ use crate::polish::{Fitter, Rounded, tidy_up};
 use crate::problem::units::Units;
 use crate::problem::{Allowed, MOST_DIGITS, Options};
 use crate::runtime::{Deadline, Error, Stop};
-use crate::score::{OVERFITTED, Risks, description_length, lawlessness, price_of_clutter};
+use crate::score::{Risks, Score, Scorer, Stage, description_length, lawlessness};
 use crate::search::Outcome;
 
 /// Rows that settle the constants of an exact law, and of an equation that is only for comparison.
@@ -59,6 +59,7 @@ pub struct Finisher<'a> {
     /// The rows held out from the search and then those that it saw, in random order.
     sample: Dataset,
     distinct_inputs: usize,
+    replicates: Option<Replicates>,
     held_out: Option<Dataset>,
     ranges: Vec<Interval>,
     scale: Scale,
@@ -93,6 +94,7 @@ impl<'a> Finisher<'a> {
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
             precision: Precision::new(&sample),
             distinct_inputs: Levels::of(sample.columns(), sample.rows()).count(),
+            replicates: Replicates::of(scale.on(&sample)),
             sample,
             ranges,
             scale,
@@ -104,25 +106,23 @@ impl<'a> Finisher<'a> {
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
         let (mut candidates, rows) = (self.finished(outcome), self.sample.rows());
         let least = candidates.iter().map(|candidate| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
-        let (risks, unexplained) = (Risks::new(&self.sample), self.objective().share_of(least));
-        let risk = |expr: &Expr| {
-            risks.price(expr, rows, unexplained)
-                + risks.price_of_arcs(expr)
-                + price_of_clutter(expr.size() as f64, rows, unexplained)
+        let scorer = Scorer {
+            risks: &Risks::new(&self.sample),
+            unexplained: self.objective().share_of(least),
+            floor: outcome.finalists.first().map_or(0.0, |favourite| self.precision.floor(favourite, self.scale)),
+            exact_variance: self.precision.exact_variance(self.scale),
         };
-        candidates.retain(|Candidate { expr, .. }| expr.size() <= self.allowed.max_size && self.allowed.permits(expr));
-        let replicates = Replicates::of(self.objective());
-        self.rank(&mut candidates, outcome.finalists.first(), replicates.as_ref(), risk);
-        candidates.retain(|candidate| candidate.length.is_finite() || candidate.expr.size() == 1);
-        // A closer equation that loses only to an error which replicates share has fitted that error.
-        if let Some(best) = candidates.first().filter(|best| shared_error(replicates.as_ref(), best).is_some()) {
-            let (size, bar) = (best.expr.size(), best.length - best.risk + OVERFITTED);
-            candidates.retain(|other| other.expr.size() <= size || other.length - other.risk < bar);
-        }
+        candidates.retain_mut(|Candidate { expr, misfit, score, .. }| {
+            *score = Score { prior: score.prior, ..scorer.score(expr, Stage::Finished, misfit, rows) };
+            expr.size() <= self.allowed.max_size
+                && self.allowed.permits(expr)
+                && (score.total().is_finite() || expr.size() == 1)
+        });
+        candidates.sort_by(|a, b| a.score.total().total_cmp(&b.score.total()));
+        let risk = |expr: &Expr| scorer.risks_of(expr, Stage::Finished, rows).total();
         // Whoever asks for a network as it was trained wants that, however long it is.
         candidates.sort_by_key(|candidate| outcome.is_final && candidate.expr.size() == 1);
-        let refine =
-            |best: &Candidate| if outcome.is_final { None } else { self.refined(best, replicates.as_ref(), &risk) };
+        let refine = |best: &Candidate| if outcome.is_final { None } else { self.refined(best, &risk) };
         self.assemble(candidates, outcome.stop, refine).ok_or(Error::Overflow)
     }
 
@@ -174,27 +174,8 @@ impl<'a> Finisher<'a> {
         let loosened = if is_beside_law { None } else { fitter.loosen(fitted) };
         let mut candidate = self.shortened(fitted, loosened, fitter);
         // An origin is only a way of writing, and costs nothing.
-        candidate.length -= description_length(&fitted.expr()) - description_length(&tidy.expr());
+        candidate.score.prior -= description_length(&fitted.expr()) - description_length(&tidy.expr());
         candidate
-    }
-
-    /// Sorts the likeliest first, with the prices that depend on how close the best come.
-    fn rank(
-        &self,
-        candidates: &mut [Candidate],
-        favourite: Option<&Expr>,
-        replicates: Option<&Replicates>,
-        risk: impl Fn(&Expr) -> f64,
-    ) {
-        let floor = favourite.map_or(0.0, |favourite| self.precision.floor(favourite, self.scale));
-        let exact_variance = self.precision.exact_variance(self.scale);
-        for candidate in candidates.iter_mut() {
-            let shared = shared_error(replicates, candidate).map_or(0.0, |(nats, _)| nats);
-            candidate.risk = risk(&candidate.expr);
-            candidate.length +=
-                candidate.misfit.unearned_nats(self.sample.rows(), floor, exact_variance) + candidate.risk - shared;
-        }
-        candidates.sort_by(|a, b| a.length.total_cmp(&b.length));
     }
 
     fn objective(&self) -> Objective<'_> {
@@ -225,12 +206,7 @@ impl<'a> Finisher<'a> {
 
     /// The chosen equation, fitted on all the rows and with only the exact numbers that they allow, and the count of
     /// its outliers.
-    fn refined(
-        &self,
-        best: &Candidate,
-        replicates: Option<&Replicates>,
-        risk: &impl Fn(&Expr) -> f64,
-    ) -> Option<(Candidate, usize)> {
+    fn refined(&self, best: &Candidate, risk: &impl Fn(&Expr) -> f64) -> Option<(Candidate, usize)> {
         let is_whole = self.sample.rows() == self.split.fitted().rows();
         let all = if is_whole { &self.sample } else { self.has_time_for_table().then(|| self.split.fitted())? };
         let misfit = match is_whole {
@@ -241,7 +217,7 @@ impl<'a> Finisher<'a> {
         let mut fitter = self.fitter(inliers.as_ref().unwrap_or(all));
         // More rows only repeat an error that they share.
         let repeated = all.rows() as f64 / self.sample.rows() as f64;
-        fitter.least_variance += shared_error(replicates, best).map_or(0.0, |(_, variance)| variance * repeated);
+        fitter.least_variance += best.misfit.shared_variance.unwrap_or(0.0) * repeated;
         let refined = if misfit.variance <= self.least_variance || (is_whole && self.is_exact(best)) {
             best.clone()
         } else if best.expr.variables().is_empty() {
@@ -251,7 +227,7 @@ impl<'a> Finisher<'a> {
             let (fitted, loosened) = fitter.settle(fitted, risk);
             self.shortened(&fitted, loosened, fitter)
         };
-        Some((Candidate { length: best.length, risk: best.risk, ..refined }, misfit.outliers.len()))
+        Some((Candidate { score: best.score, ..refined }, misfit.outliers.len()))
     }
 
     /// Past the deadline, only the scores that a model must have may read more rows than the sample's.
@@ -263,10 +239,4 @@ impl<'a> Finisher<'a> {
         let Self { scale, least_variance, allowed, deadline, .. } = *self;
         Fitter { objective: scale.on(data), unseen: None, least_variance, lawlessness: 0.0, allowed, deadline }
     }
-}
-
-/// Outliers would pass for the scatter of replicates, and have their own account.
-fn shared_error(replicates: Option<&Replicates>, candidate: &Candidate) -> Option<(f64, f64)> {
-    let replicates = replicates.filter(|_| candidate.misfit.outliers.is_empty())?;
-    replicates.shared_error(&candidate.residuals, candidate.unrounded.values.len())
 }

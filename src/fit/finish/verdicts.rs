@@ -3,13 +3,15 @@
 use nalgebra::DVector;
 
 use super::{Candidate, Finisher};
-use crate::objective::residuals;
+use crate::objective::{Objective, residuals};
 use crate::verdict::{Flaw, Quality, Verdict};
 
 /// Odds of 20 to 1, which decide between two equations.
 const DECISIVE_NATS: f64 = 3.0;
 /// A rival is about as likely as the chosen equation, or has at most this many nodes more.
 const RIVAL_NODES: usize = 3;
+/// And it leaves at most this many times as much of the variance, or as little.
+const AS_CLOSE: f64 = 3.0;
 /// An equation that fits this many nats worse than the chosen one is not at the noise floor.
 const PLAINLY_WORSE: f64 = 10.0;
 /// Fits whose values differ by less than this chi-square, once their exact numbers are freed, are one function.
@@ -24,9 +26,12 @@ impl Finisher<'_> {
     pub(super) fn verdict(&self, candidate: &Candidate, others: &[&Candidate]) -> Verdict {
         let Candidate { expr, unrounded, misfit, .. } = candidate;
         let is_beaten_by = |other: &&Candidate| {
-            let lead = candidate.length - candidate.risk - (other.length - other.risk);
-            other.length.is_finite() && self.nats_behind(candidate, other) > DECISIVE_NATS && lead > DECISIVE_NATS
+            let lead = candidate.score.evidence() - other.score.evidence();
+            self.nats_behind(candidate, other) > DECISIVE_NATS && lead > DECISIVE_NATS
         };
+        if misfit.has_signal_for_outliers(&self.sample) {
+            return Flaw::Outliers.into();
+        }
         if self.is_exact(candidate) {
             let is_tested = self.distinct_inputs > unrounded.values.len().max(FEW_INPUTS);
             return (if is_tested { Quality::Exact } else { Quality::Undecided }).into();
@@ -34,7 +39,11 @@ impl Finisher<'_> {
         if others.first().is_some_and(|best| self.nats_behind(candidate, best) > PLAINLY_WORSE) {
             return Flaw::CloserEquation.into();
         }
-        match Verdict::of(unrounded, &self.sample.head(residuals::ROWS).without(&misfit.outliers)) {
+        match Verdict::of(
+            unrounded,
+            self.options.form.is_none(),
+            &self.sample.head(residuals::ROWS).without(&misfit.outliers),
+        ) {
             Verdict { quality: Quality::Approximation, .. }
                 if misfit.variance <= self.precision.floor(expr, self.scale) =>
             {
@@ -55,12 +64,21 @@ impl Finisher<'_> {
         let best = marked[0];
         let fits_alike = self.nats_behind(candidate, best).abs() < DECISIVE_NATS;
         let is_as_short = candidate.expr.size() <= best.expr.size() + RIVAL_NODES && !self.is_exact(best);
-        if !(fits_alike && (is_as_short || candidate.length < best.length + DECISIVE_NATS)) {
+        if !(fits_alike
+            && self.is_as_close(candidate, best)
+            && (is_as_short || candidate.score.total() < best.score.total() + DECISIVE_NATS))
+        {
             return false;
         }
         let own = self.freely_fitted(candidate);
         let least = SAME * best.misfit.variance * own.len() as f64 / self.sample.rows() as f64;
         marked.iter().all(|other| (self.freely_fitted(other) - &own).norm_squared() > least)
+    }
+
+    /// Also by plain least squares, in case the errors are not what they seem.
+    fn is_as_close(&self, candidate: &Candidate, other: &Candidate) -> bool {
+        let [own, theirs] = [candidate, other].map(|each| Objective::even(&self.sample).loss_of(&each.expr));
+        (own / theirs).ln().abs() < AS_CLOSE.ln()
     }
 
     /// By fit alone, with a row taken off for each constant.

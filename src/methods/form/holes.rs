@@ -16,7 +16,7 @@ use crate::objective::{Misfit, Objective, Scale};
 use crate::polish::{Fitted, Fitter, tidy_up};
 use crate::problem::Options;
 use crate::runtime::{Deadline, Stop};
-use crate::score::description_length;
+use crate::score::{Score, description_length};
 use crate::search::{Task, search};
 
 /// Searches in a row that may bring nothing better, for each hole.
@@ -106,8 +106,11 @@ impl Filling {
         let is_permitted = numbers < rows
             && parts.iter().all(|part| fitter.allowed.permits(part))
             && fitted.expr().size() <= fitter.allowed.max_size;
-        let length =
-            if is_permitted { nats + parts.iter().map(description_length).sum::<f64>() } else { f64::INFINITY };
+        let length = if is_permitted {
+            Score::plain(nats, parts.iter().map(description_length).sum()).total()
+        } else {
+            f64::INFINITY
+        };
         Self { values: values.to_vec(), parts, length, is_exact: is_permitted && fitter.is_exact(fitted) }
     }
 

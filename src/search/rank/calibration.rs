@@ -7,6 +7,7 @@ use crate::net::Net;
 use crate::numeric::stats::sum_of_squares;
 use crate::objective::Scale;
 use crate::objective::residuals::Residuals;
+use crate::score::Score;
 use crate::search::tuning::calibration::*;
 use crate::search::tuning::rank::HOPELESS;
 use crate::search::tuning::surrogate::FEWEST_ROWS;
@@ -17,7 +18,7 @@ impl Judge<'_> {
     pub fn recalibrate(&mut self, vocabulary: &mut Vocabulary) {
         let (data, known, had_surrogate) = (&self.setting.sample.data, self.known(), self.surrogate.is_some());
         let mut predicted = self.predictions(&known[0], data);
-        let is_rescaled = self.rescale(&known[0], &predicted);
+        let is_rescaled = self.rescale(&known[0]);
 
         let outliers = &self.best().misfit.outliers;
         let data = data.without(outliers);
@@ -39,7 +40,7 @@ impl Judge<'_> {
         if are_lengths_stale {
             self.unexplained = unexplained;
             self.finalists.truncate(1);
-            self.finalists[0].length = f64::INFINITY;
+            self.finalists[0].score = Score::HOPELESS;
         }
         if are_lengths_stale || had_surrogate || self.surrogate.is_some() {
             self.front.clear();
@@ -48,10 +49,10 @@ impl Judge<'_> {
     }
 
     /// Takes the scale on which the errors of `best` are likeliest, and returns whether it is a new one.
-    fn rescale(&mut self, best: &Net, predicted: &[f64]) -> bool {
+    fn rescale(&mut self, best: &Net) -> bool {
         let sample = self.setting.sample;
-        let head = sample.data.head(SCALE_ROWS);
-        let scale = Scale::likeliest(&head, &predicted[..head.rows()]);
+        let (head, ones) = (sample.data.head(SCALE_ROWS), vec![1.0; sample.sizes.len()]);
+        let scale = Scale::likeliest(&head, &best.extract(&ones, &sample.is_signed));
         let (best, own_scale) = (sample.extract(best), scale.times(sample.target_size));
         self.exact_variance = sample.precision.goal_variance(Some(&best), own_scale);
         self.floor = sample.precision.floor(&best, own_scale);

@@ -18,7 +18,7 @@ use crate::data::Dataset;
 use crate::engine::sparse::{Rows, predict};
 use crate::net::{Net, Term};
 use crate::objective::{Misfit, Scale};
-use crate::score::Risks;
+use crate::score::{Risks, Score};
 
 pub struct Judge<'a> {
     setting: Setting<'a>,
@@ -44,8 +44,8 @@ impl<'a> Judge<'a> {
     pub fn new(setting: Setting<'a>, risks: &'a Risks) -> Self {
         let scale = Scale::Relative { knee: 1.0 };
         let exact_variance = setting.sample.exact_variance(scale);
-        let misfit = Misfit { nats: f64::INFINITY, variance: f64::INFINITY, outliers: Vec::new() };
-        let finalists = vec![Ranked { net: Term::constant(1.0).into(), misfit, length: f64::INFINITY, clutter: 0.0 }];
+        let finalists =
+            vec![Ranked { net: Term::constant(1.0).into(), misfit: Misfit::HOPELESS, score: Score::HOPELESS }];
         Self {
             setting,
             scale,
@@ -69,7 +69,8 @@ impl<'a> Judge<'a> {
     }
 
     pub fn is_exact(&self) -> bool {
-        self.best().misfit.variance <= self.exact_variance
+        let misfit = &self.best().misfit;
+        misfit.variance <= self.exact_variance && !misfit.has_signal_for_outliers(&self.setting.sample.data)
     }
 
     /// The best net, unless it is a long approximation, which takes in any column for a tiny gain.
@@ -84,7 +85,7 @@ impl<'a> Judge<'a> {
     pub fn is_undecided(&self) -> bool {
         let (best, rows) = (self.best(), self.setting.sample.data.rows() as f64);
         let is_another = |other: &&Ranked| rows * (other.misfit.variance / best.misfit.variance).ln().abs() > SAME;
-        self.finalists.iter().find(is_another).is_some_and(|other| other.length < best.length + CLEAR_LEAD)
+        self.finalists.iter().find(is_another).is_some_and(|other| other.length() < best.length() + CLEAR_LEAD)
     }
 
     /// Whether the best net is as close as the rounding of the table's inputs allows, short of being exact.

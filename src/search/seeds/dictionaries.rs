@@ -88,13 +88,8 @@ fn waves_like(vocabulary: &mut Vocabulary, known: &Net) -> Vec<Term> {
 }
 
 fn functions_of(vocabulary: &Vocabulary, columns: &[usize]) -> Vec<Term> {
-    let mut functions = vocabulary.plain_waves(&columns[..columns.len().min(MOST_WAVE_COLUMNS)]);
-    let has_room = columns.len() <= FEW_COLUMNS;
-    if has_room {
-        let pairs = functions.clone().into_iter().combinations_with_replacement(2);
-        functions.extend(pairs.map(|pair| pair.into_iter().product::<Term>()));
-    }
-    [functions, logarithms(vocabulary, columns, if has_room { 3 } else { 1 })].concat()
+    let waves = vocabulary.plain_waves(&columns[..columns.len().min(MOST_WAVE_COLUMNS)]);
+    [waves, logarithms(vocabulary, columns, 1)].concat()
 }
 
 /// Products of up to `degree` logarithms of columns.

@@ -125,3 +125,19 @@ fn sites_of(net: &Net) -> Vec<Site> {
     let sums = (0..blocks.len()).filter(|&index| blocks[index].terms.len() > 1).map(Site::TimesSum);
     (0..net.all_terms().len()).map(Site::TimesTerm).chain((0..blocks.len()).map(Site::PlusSum)).chain(sums).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::expr::samples::read;
+    use crate::search::samples::{SCALE, reach_law, sample, vocabulary};
+
+    #[test]
+    fn growth_attaches_the_term_that_is_missing() {
+        let sample = sample("x*y + 0.2*z**2/x");
+        let (mut vocabulary, rows) = (vocabulary(&sample, 0), Rows::new(SCALE.on(&sample.data)));
+        let (parent, dictionary) =
+            (sample.net_of(&read("x*y")).unwrap(), Dictionary::new(vocabulary.atoms(&[]), &rows));
+        assert!(reach_law(grow(&mut vocabulary, &[parent], &dictionary, &rows, 12, Purpose::Correct), &sample));
+    }
+}

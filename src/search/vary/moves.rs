@@ -236,3 +236,69 @@ fn echo(vocabulary: &mut Vocabulary, net: &Net, _: &Net) -> Option<Net> {
         },
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::expr::samples::read;
+    use crate::search::samples::{reach_law, sample, vocabulary};
+
+    /// Asserts that training does not lead from `parent` to the law, and that it does after the move.
+    fn assert_leads(change: Move, [parent, donor]: [&str; 2], law: &str) {
+        let sample = sample(law);
+        let [parent, donor] = [parent, donor].map(|text| sample.net_of(&read(text)).unwrap());
+        let mut vocabulary = vocabulary(&sample, 0);
+        let children = (0..400).filter_map(|_| change(&mut vocabulary, &parent, &donor)).collect();
+        assert!(!reach_law(vec![parent], &sample) && reach_law(children, &sample), "{law}");
+    }
+
+    #[test]
+    fn reshaping_keeps_an_argument_and_changes_its_function() {
+        assert_leads(reshape, ["1/(1 + x/y)", "1"], "exp(-0.8*x/y)");
+    }
+
+    #[test]
+    fn an_activation_is_swapped() {
+        assert_leads(swap_activation, ["sin(0.5*x)", "1"], "tanh(0.6*x)");
+    }
+
+    #[test]
+    fn an_exponential_becomes_the_power_that_it_resembles() {
+        assert_leads(swap_envelope, ["exp(-0.3*x)", "1"], "1/(1 + 0.5*x)");
+    }
+
+    #[test]
+    fn a_power_becomes_a_function_of_the_same_slope() {
+        assert_leads(swap_power, ["x**1.5", "1"], "exp(-2/x)");
+    }
+
+    #[test]
+    fn a_column_is_swapped() {
+        assert_leads(swap_column, ["x*y", "1"], "x*z");
+    }
+
+    #[test]
+    fn a_column_widens_into_a_sum() {
+        assert_leads(widen_column, ["1/x", "1"], "1/sqrt(x**2 + 0.4*y**2)");
+    }
+
+    #[test]
+    fn a_sum_is_lifted_under_a_root() {
+        assert_leads(lift_sum, ["x + y", "1"], "sqrt(x**2 + 2*y**2)");
+    }
+
+    #[test]
+    fn a_term_splits_into_two_that_it_lies_between() {
+        assert_leads(split_term, ["sqrt(x*y)", "1"], "x*y/(x + y)");
+    }
+
+    #[test]
+    fn a_factor_is_borrowed_from_another_net() {
+        assert_leads(borrow, ["x", "sin(2.9*y)"], "x*sin(3*y)");
+    }
+
+    #[test]
+    fn a_term_is_echoed_for_another_column() {
+        assert_leads(echo, ["exp(-x)", "1"], "exp(-x) + 0.7*exp(-1.2*y)");
+    }
+}

@@ -66,3 +66,18 @@ fn peaks(arguments: &[(Term, Vec<f64>)], signal: &[f64]) -> Vec<Peak> {
     };
     arguments.iter().filter_map(strongest).sorted_by(|a, b| b.power.total_cmp(&a.power)).take(MOST_PEAKS).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::net::Net;
+    use crate::search::samples::{reach_law, sample};
+
+    #[test]
+    fn finds_a_frequency_that_training_cannot_reach() {
+        let sample = sample("sin(23*x + 1)");
+        let found = waves(&[(Term::column(0), sample.data.columns()[0].clone())], sample.data.target());
+        assert!(!reach_law(vec![(Term::column(0) + 1.0).apply(Sin).into()], &sample));
+        assert!(reach_law(found.into_iter().map(Net::from).collect(), &sample));
+    }
+}

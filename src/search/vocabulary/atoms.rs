@@ -30,10 +30,9 @@ impl Vocabulary<'_> {
     pub fn plain_waves(&self, columns: &[usize]) -> Vec<Term> {
         let columns = columns.iter().map(|&column| self.natural_column(column)).collect_vec();
         let single = columns.iter().flat_map(|x| [x.clone(), x.clone() * 2.0]);
-        let squares = columns.iter().take(3).map(|x| x.clone().pow(2.0));
         let pairs = columns.iter().take(7).cloned().array_combinations();
         let paired = pairs.flat_map(|[x, y]| [x.clone() + y.clone() * -1.0, x * y]);
-        single.chain(squares).chain(paired).flat_map(|u| [u.clone().apply(Sin), u.apply(Cos)]).collect()
+        single.chain(paired).flat_map(|u| [u.clone().apply(Sin), u.apply(Cos)]).collect()
     }
 
     /// What a periodogram looks along: simple monomials, and sums and differences of two columns.

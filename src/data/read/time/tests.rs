@@ -2,7 +2,7 @@ use jiff::SignedDuration;
 use jiff::civil::date;
 use proptest::prelude::*;
 
-use crate::DateOrder;
+use crate::data::DateOrder;
 use crate::data::{Dataset, Reading, Selection, Table};
 use crate::expr::samples::seeded;
 use crate::runtime::Error;

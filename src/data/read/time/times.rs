@@ -104,7 +104,20 @@ impl Times {
 
     /// The axis that suits these times.
     pub fn axis(&self, order: Option<DateOrder>) -> Result<TimeAxis, Error> {
-        if self.has_dates() { self.axis_of_dates(order) } else { Ok(self.axis_of_clocks()) }
+        match self.has_dates() {
+            true => self.axis_of_dates(order),
+            false if self.is_log_of_days() => Err(Error::LogWithoutDates(self.name.clone())),
+            false => Ok(self.axis_of_clocks()),
+        }
+    }
+
+    /// Whether the times run on through midnight for a day or more. They may then mean the time of day or the time
+    /// that has passed.
+    fn is_log_of_days(&self) -> bool {
+        let steps = || self.clocks().tuple_windows().map(|(a, b)| b.nanoseconds - a.nanoseconds);
+        let falls = steps().filter(|&step| step < 0).collect_vec();
+        let runs_on = falls.iter().all(|&fall| fall < -DAY / 4 * 3) && steps().all(|step| step < DAY / 4);
+        runs_on && !falls.is_empty() && !self.are_durations() && self.as_log().is_none()
     }
 
     fn axis_of_dates(&self, order: Option<DateOrder>) -> Result<TimeAxis, Error> {
