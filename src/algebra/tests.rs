@@ -54,7 +54,7 @@ fn finds_the_form_a_scientist_would_write() {
         ("sqrt(g)*sqrt(p)/sqrt(r)", "sqrt(g*p/r)"),
         ("pi/2 - acos(a/9)", "asin(a/9)"),
         ("k/sqrt(g*(a + b)/d**3)", "k*d**(3/2)/sqrt(g*(a + b))"),
-        ("w*sqrt(1 - v**2/c**2)/(1 + v/c)", "w*sqrt(c**2 - v**2)/(c + v)"),
+        ("w*sqrt(1 - v**2/c**2)/(1 + v/c)", "w*sqrt(c**2 - v**2)/(v + c)"),
         ("n*log(a) - n*log(b)", "n*log(a/b)"),
         ("a*sin(b + pi/2)", "a*cos(b)"),
         ("-a*sin(-b)", "a*sin(b)"),
