@@ -68,6 +68,11 @@ impl Template {
         (0..self.roles.len()).filter(|&index| self.roles[index] == Role::Exponent)
     }
 
+    /// The columns that occur in it.
+    pub fn columns_in_use(&self) -> Vec<usize> {
+        self.expr.variables().into_iter().filter(|&index| index < self.columns).collect()
+    }
+
     /// The indices of the constants that occur in it.
     pub fn constants_in_use(&self) -> Vec<usize> {
         self.expr.variables().into_iter().filter_map(|index| index.checked_sub(self.columns)).collect()

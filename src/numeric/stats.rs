@@ -44,3 +44,8 @@ pub fn to_digits(value: f64, digits: usize) -> f64 {
     };
     text.parse().unwrap_or(value)
 }
+
+/// `value` to the fewest digits that leave it `within` a range.
+pub fn roundest(value: f64, within: std::ops::RangeInclusive<f64>) -> Option<f64> {
+    (1..=17).map(|digits| to_digits(value, digits)).find(|round| within.contains(round))
+}

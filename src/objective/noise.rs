@@ -76,11 +76,11 @@ impl Scale {
         let nats = |(scale, price): (Self, f64)| {
             let objective = scale.on(data);
             let (residuals, least) = (objective.residuals(&predicted), objective.arithmetic_variance());
-            // The restricted likelihood allows for that.
+            // The restricted likelihood, which allows for the constants that move.
             let tangents = objective.tangents(&predicted, movable);
             let misfit = Misfit::of(tangents.remainder(residuals.into()).as_slice(), movable.len(), least);
             let stretch: f64 = data.target().iter().map(|&y| scale.slope(y).ln()).sum();
-            let is_poor = misfit.variance * data.rows() as f64 > POOR_SHARE * scale.on(data).spread();
+            let is_poor = misfit.variance * data.rows() as f64 > POOR_SHARE * objective.spread();
             let is_ruled_out =
                 is_poor && matches!(scale, Self::Relative { .. }) && size(0.95) < VAST_RANGE * size(0.05);
             (scale, if is_ruled_out { f64::INFINITY } else { misfit.nats + tangents.log_volume() - stretch + price })

@@ -22,6 +22,7 @@ const SECOND_DIGIT: f64 = 0.05;
 const JOINT_LOSS: f64 = 1.0;
 /// The nats that a rounding may lose where there is no time to look at the data.
 const HURRIED_LOSS: f64 = 0.1;
+/// The nats that rounding may cost an equation that is only the target's mean.
 const MEAN_LOSS: f64 = 0.01;
 
 pub struct Rounded {

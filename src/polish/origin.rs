@@ -10,7 +10,7 @@ use super::fitter::{Fitted, Fitter};
 use super::waves::ALIAS_LOSS;
 use crate::expr::Function::{Cos, Exp, Sin, Tan};
 use crate::expr::{Expr, Function, Node, Number};
-use crate::numeric::stats::{range, to_digits};
+use crate::numeric::stats::{range, roundest};
 
 /// An input is far if zero lies this many times its range away.
 const FAR: f64 = 3.0;
@@ -76,9 +76,8 @@ impl Fitter<'_> {
 /// For values far from zero: the roundest number near their middle.
 fn origin_of(values: &[f64]) -> Option<Number> {
     let (low, high) = range(values);
-    let mut round = (1..=17).map(|digits| to_digits(low / 2.0 + high / 2.0, digits));
     let is_far = low < high && low.abs().min(high.abs()) > FAR * (high - low);
-    Number::spelled(round.find(|round| (low..=high).contains(round)).filter(|_| is_far)?)
+    Number::spelled(roundest(low / 2.0 + high / 2.0, low..=high).filter(|_| is_far)?)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 use super::tuning::far_columns::*;
 use crate::data::Dataset;
 use crate::expr::{Expr, Number};
-use crate::numeric::stats::{range, to_digits};
+use crate::numeric::stats::{range, roundest};
 
 /// The data with further columns that count from their own start, and what each of its columns is in the table's.
 /// `None` if no column is that far.
@@ -25,8 +25,7 @@ pub fn with_starts(data: &Dataset) -> Option<(Dataset, Vec<Expr>)> {
 fn start_of(column: &[f64]) -> Option<Number> {
     let (low, high) = range(column);
     (low < high && low.abs() > VERY_FAR * (high - low)).then_some(())?;
-    let mut round = (1..=17).map(|digits| to_digits(low, digits));
-    Number::spelled(round.find(|round| (low - SLACK * (high - low)..=low).contains(round))?)
+    Number::spelled(roundest(low, low - SLACK * (high - low)..=low)?)
 }
 
 #[cfg(test)]

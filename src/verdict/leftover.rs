@@ -1,6 +1,6 @@
 //! An equation's residuals, made even in size and free of what its constants could take up.
 
-use itertools::{Itertools, izip};
+use itertools::izip;
 use nalgebra::DVector;
 use statrs::function::beta::checked_beta_reg;
 
@@ -34,7 +34,7 @@ impl<'a> Leftover<'a> {
     /// residuals are likeliest. `None` if nothing is left to test.
     pub fn new(fitted: &Template, data: &'a Dataset) -> Option<Self> {
         let (predicted, derivatives) = fitted.differentiate(data.columns(), data.rows());
-        let used = fitted.expr.variables().into_iter().filter(|&index| index < fitted.columns).collect_vec();
+        let used = fitted.columns_in_use();
         let knees = KNEES.map(|share| quantile(predicted.iter().map(|value| value.abs()), share));
         let relative = knees.into_iter().filter(|knee| knee.is_normal()).map(|knee| Scale::Relative { knee });
         let weighed = |scale: Scale| {

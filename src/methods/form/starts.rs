@@ -46,7 +46,7 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
     }
 
     let (rows, mut chance) = (task.data.head(ROWS), Chance::new(task.options.seed, 1));
-    let columns = template.expr.variables().into_iter().filter(|&index| index < template.columns).collect_vec();
+    let columns = template.columns_in_use();
     let (mut parents, mut idle) = (vec![template.values.clone()], 0);
     while idle < PATIENCE && task.deadline.reached().is_none() && !fitter.is_exact(&best) {
         let mut child = |_| {
