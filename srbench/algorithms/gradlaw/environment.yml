@@ -4,5 +4,5 @@ dependencies:
   - python>=3.10
   - pip
   - git
-  - rust>=1.95
+  - rust>=1.100
   - cxx-compiler
