@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TUNING = ROOT / "src/search/tuning.rs"
-FIT = "fit {csv} --target target --seconds {seconds} --seed {seed} --threads 1 --format sympy"
+FIT = "fit {csv} --target target --seconds {seconds} --seed {seed} --threads 1 --catalogue none --format sympy"
 
 
 def changed(source: str, change: str) -> str:

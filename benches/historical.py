@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fits tables whose law is known, and checks whether the front and the choice hold it or one as good.
 
-    historical.py PROBLEMS.jsonl [--gradlaw PROGRAM] [--seed N]
+    historical.py PROBLEMS.jsonl [--gradlaw PROGRAM] [--seed N] [OPTIONS OF FIT]
 
 Each line has a `name`, a `file`, the `law_model` with constants b1, b2, ..., and its `law_r2`. Needs numpy and sympy.
 """
@@ -30,11 +30,11 @@ def fit(program: str, table: np.ndarray, names: list[str], *options: str) -> Rec
     return json.loads(subprocess.check_output(command, input=text, text=True))
 
 
-def measure(program: str, folder: Path, problem: Record, seed: int) -> tuple[str, str]:
+def measure(program: str, folder: Path, problem: Record, seed: int, options: list[str]) -> tuple[str, str]:
     """Where the law, or an equation as short and as close, stands; and the chosen equation."""
     header, *lines = (folder / problem["file"]).read_text().splitlines()
     names, table = header.split(","), np.loadtxt(lines, delimiter=",")
-    model = fit(program, table, names, f"--seed={seed}")
+    model = fit(program, table, names, f"--seed={seed}", *options)
     form = f"--form={problem['law_model']}"
     law = fit(program, table, names, form)
     if law["r2"] < problem["law_r2"] - LAST_DIGIT:
@@ -59,10 +59,10 @@ def main() -> None:
     parser.add_argument("problems", type=Path)
     parser.add_argument("--gradlaw", default="target/release/gradlaw")
     parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
+    args, options = parser.parse_known_args()
     verdicts = []
     for problem in map(json.loads, args.problems.read_text().splitlines()):
-        verdict, equation = measure(args.gradlaw, args.problems.parent, problem, args.seed)
+        verdict, equation = measure(args.gradlaw, args.problems.parent, problem, args.seed, options)
         verdicts.append(verdict)
         print(f"{problem['name']:14} {verdict:12} {equation}")
     print(f"chosen: {verdicts.count('chosen')}; on the front: {len(verdicts) - verdicts.count('missed')}")

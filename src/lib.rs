@@ -30,6 +30,8 @@ mod data;
 
 mod problem;
 
+mod catalogue;
+
 mod objective;
 
 mod algebra;
@@ -66,7 +68,9 @@ pub use expr::ParseError;
 #[doc(hidden)]
 pub use fit::workloads;
 pub use fit::{fit, fit_monitored, merge};
-pub use model::{Constant, Coverage, Equation, Input, Language, Model, Run};
+pub use model::{
+    Constant, Coverage, Equation, Estimate, Input, Interval, Language, Likelihood, Model, Name, Noise, Question, Run,
+};
 pub use problem::{Activation, DeviceChoice, LayeredOptions, Method, Options, Penalty};
 pub use runtime::{Error, Monitor, Stop};
 pub use verdict::{Flaw, Quality};

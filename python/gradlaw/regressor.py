@@ -50,7 +50,9 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     equation_ : str
         The chosen equation, in sympy's syntax. With several targets, this and the others are lists.
     front_ : pandas.DataFrame
-        The equations of rising size and falling error.
+        The listed equations, each with its `row`, its `probability` and, for a known law, its `name`.
+    name_ : str or None
+        The named law that the chosen equation is.
     constants_ : pandas.DataFrame
         The chosen equation's constants, with their standard errors and units. Where `exact` is set, the equation has
         that number, and `value` is its free estimate.
@@ -72,6 +74,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         guess: str | Iterable[str] | None = None,
         form: str | None = None,
         start: Mapping[str, float] | None = None,
+        catalogue: str | PathLike[str] | None = None,
         functions: str | Iterable[str] | None = None,
         max_size: int | None = None,
         unit: Mapping[str, str] | None = None,
@@ -98,6 +101,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         self.guess = guess
         self.form = form
         self.start = start
+        self.catalogue = catalogue
         self.functions = functions
         self.max_size = max_size
         self.unit = unit
@@ -148,8 +152,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
             self._fitted()
             X = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
         x = np.asarray(X)
-        threads = allowed_threads(self.threads) if len(x) > _ROWS_FOR_ONE_THREAD else 1
-        columns = [model.predict(x, threads) for model in self.models_]
+        columns = [model.predict(x, self._threads_for(x)) for model in self.models_]
         predicted = columns[0] if self._is_flat else np.column_stack(columns)
         if mask is None:
             return predicted
@@ -157,6 +160,42 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
             predicted.shape
         )
         return np.ma.masked_array(np.where(unknown, np.nan, predicted), unknown, fill_value=np.nan)
+
+    def predict_interval(self, X: ArrayLike, level: float = 0.95, target: int = 0) -> pd.DataFrame:
+        """The prediction, with an interval for the curve and one for a new measurement. A masked cell gives NaN."""
+        model, (cells, mask) = self._fitted()[target], unmask(X)
+        x = validate_data(self, cells, reset=False, dtype=np.float64, ensure_all_finite=False)
+        rows = model.intervals(x if mask is None else np.where(mask, np.nan, x), level, self._threads_for(x))
+        columns = ["predicted", "curve_low", "curve_high", "new_low", "new_high"]
+        return pd.DataFrame(rows, columns=columns, index=X.index if isinstance(X, pd.DataFrame) else None)
+
+    def solve_for(
+        self,
+        column: str,
+        y: ArrayLike,
+        others: Mapping[str, ArrayLike] | None = None,
+        level: float = 0.95,
+        target: int = 0,
+    ) -> pd.DataFrame:
+        """Reads an input back from measured values of the target, given the `others` by name, such as a DataFrame.
+
+        The estimate is NaN unless the curve takes the value in just one place.
+        """
+        model, measured = self._fitted()[target], np.ma.atleast_1d(y).astype(np.float64).filled(np.nan).ravel()
+        x, names = np.zeros((len(measured), self.n_features_in_)), self._names()
+        if column not in names:
+            raise ValueError(f"there is no column {column!r}; the columns are {names}")
+        for index in model.uses_for_intervals():
+            if names[index] != column:
+                if others is None or names[index] not in others:
+                    raise ValueError(f"the model also uses {names[index]!r}; give its values in others")
+                x[:, index] = np.ma.asarray(others[names[index]], dtype=np.float64).filled(np.nan)
+        rows = model.solve_for(column, x, measured, level, self._threads_for(x))
+        return pd.DataFrame(rows, columns=["estimate", "low", "high"])
+
+    def measure_next(self, target: int = 0) -> pd.DataFrame:
+        """Five rows that would best tell the likely equations apart; none where one is nearly certain."""
+        return pd.DataFrame(json.loads(self._fitted()[target].json())["measure_next"], columns=self._names())
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², averaged over the targets. Each leaves out the rows where it, its prediction or the weight is masked."""
@@ -183,10 +222,16 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     @property
     def front_(self) -> pd.DataFrame | list[pd.DataFrame]:
         def table(record: dict[str, Any]) -> pd.DataFrame:
-            front = pd.DataFrame(record["front"]).drop(columns="constants")
-            return front.assign(chosen=front.index == record["chosen"])
+            front = pd.DataFrame([{"name": None} | equation for equation in record["front"]])
+            front = front.drop(columns=["constants", "spread", "covariance", "field", "synonyms"], errors="ignore")
+            front["name"] = front.pop("name")
+            return front.assign(row=front.index + 1, chosen=front.index == record["chosen"])
 
         return self._each(table(json.loads(model.json())) for model in self._fitted())
+
+    @property
+    def name_(self) -> str | list[str | None] | None:
+        return self._each(json.loads(model.json()).get("name") for model in self._fitted())
 
     @property
     def constants_(self) -> pd.DataFrame | list[pd.DataFrame]:
@@ -209,10 +254,16 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         """What the command prints."""
         return "\n".join(map(str, self._fitted()))
 
-    def choose(self, size: int, target: int = 0) -> GradlawRegressor:
-        """From now on, uses the closest equation of the front that has at most this size."""
-        self.models_ = list(self._fitted())  # a shallow copy of the estimator shares the old list
-        self.models_[target] = self.models_[target].with_size(max(size, 0))
+    def choose(self, size: int | None = None, target: int = 0, *, row: int | None = None) -> GradlawRegressor:
+        """From now on, uses the equation in this `row` of the list, or the closest one of at most this `size`."""
+        models = list(self._fitted())  # a shallow copy of the estimator shares the old list
+        if size is not None and row is None:
+            models[target] = models[target].with_size(max(size, 0))
+        elif row is not None and size is None:
+            models[target] = models[target].with_row(max(row, 0))
+        else:
+            raise ValueError("give either a size or a row")
+        self.models_ = models
         return self
 
     def report(self, X: ArrayLike, y: ArrayLike, path: str | PathLike[str] | None = None, target: int = 0) -> str:
@@ -253,6 +304,12 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         check_is_fitted(self)
         return self.models_
 
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", _positional_names(self.n_features_in_)))
+
+    def _threads_for(self, x: Floats) -> int:
+        return allowed_threads(self.threads) if len(x) > _ROWS_FOR_ONE_THREAD else 1
+
     def _each(self, values: Iterable[T]) -> T | list[T]:
         return next(iter(values)) if self._is_flat else list(values)
 
@@ -265,7 +322,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         weights = None if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=np.float64)
         if weights is not None and weights.shape != (len(x),):
             raise ValueError("sample_weight must have one number for each row")
-        names = list(getattr(self, "feature_names_in_", _positional_names(x.shape[1])))
+        names = self._names()
         targets = _target_names(y, values.shape[1])
         options = self._options()
         searches = [
@@ -285,6 +342,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         return options | {
             "guess": [] if guesses is None else [str(guess) for guess in guesses],
             "start": _pairs(self.start),
+            "catalogue": None if self.catalogue is None else str(self.catalogue),
             "functions": None if self.functions is None else _words(self.functions),
             "activations": _words(self.activations),
         }

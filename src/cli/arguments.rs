@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use clap::{Args, Parser, ValueEnum};
 
 use crate::data::{Reading, Selection};
+use crate::model::Question;
 use crate::problem::Options;
 
 const FIT_EXAMPLES: &str = "Examples:
   gradlaw fit data.csv                                 explain the last column by the others
   gradlaw fit data.csv --target period --save m.json   then: gradlaw predict m.json new.csv
-  gradlaw fit data.csv --form 'a*exp(-t/b) + c'        fit the constants of your own equation";
+  gradlaw fit data.csv --form 'a*exp(-t/b) + c'        fit the constants of your own equation
+  gradlaw fit data.csv --form Michaelis-Menten         or those of a named law; see: gradlaw laws";
 
 /// Give it a table, and it prints the equation behind it.
 #[derive(Parser)]
@@ -28,9 +30,11 @@ pub enum Command {
         #[command(flatten)]
         source: Source,
 
-        /// Use the closest equation of at most this size.
-        #[arg(long, value_name = "N")]
-        size: Option<usize>,
+        #[command(flatten)]
+        question: Question,
+
+        #[command(flatten)]
+        choice: Choice,
     },
 
     /// Print a saved model.
@@ -42,9 +46,14 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
         format: Format,
 
-        /// Show the closest equation of at most this size.
-        #[arg(long, value_name = "N")]
-        size: Option<usize>,
+        #[command(flatten)]
+        choice: Choice,
+    },
+
+    /// List the named laws, for `fit --form NAME`.
+    Laws {
+        /// Only those that have this in their name or their field.
+        word: Option<String>,
     },
 
     /// Simplify an expression, assuming nothing about the signs of its variables.
@@ -85,6 +94,19 @@ pub struct Fit {
 
     #[command(flatten, next_help_heading = "Search")]
     pub options: Options,
+}
+
+/// Another of a model's equations than the fit's own choice.
+#[derive(Args, Default)]
+#[group(multiple = false)]
+pub struct Choice {
+    /// Take the equation in this row of the model's list.
+    #[arg(long, value_name = "N")]
+    pub row: Option<usize>,
+
+    /// Take the closest equation of at most this size.
+    #[arg(long, value_name = "N")]
+    pub size: Option<usize>,
 }
 
 #[derive(Args)]

@@ -11,10 +11,12 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use clap::Parser;
+use itertools::Itertools;
 
-use arguments::{Command, Fit, Format, Source};
+use arguments::{Choice, Command, Fit, Format, Source};
 use output::{Files, Identity};
 
+use crate::catalogue::{Catalogue, Law};
 use crate::data::Table;
 use crate::model::{Language, Model, write_atomically};
 use crate::runtime::{Error, Monitor, Stop};
@@ -49,15 +51,15 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(command: Command) -> anyhow::Result<u8> {
     match command {
         Command::Fit(arguments) => return fit(*arguments),
-        Command::Show { model, format, size } => {
+        Command::Show { model, format, choice } => {
             Files::new(&[(Identity::of(&model), MODEL)])?;
-            present(&load(&model, size)?, format)?;
+            present(&load(&model, choice)?, format)?;
         }
-        Command::Predict { model, source, size } => {
+        Command::Predict { model, source, question, choice } => {
             Files::new(&[(Identity::of(&model), MODEL), (Identity::of_table(&source.table), TABLE)])?;
-            let (model, table) = (load(&model, size)?, read(&source)?);
+            let (model, table) = (load(&model, choice)?, read(&source)?);
             table.notes().iter().for_each(|note| tell("note", note));
-            let coverage = model.write_predictions(&table, io::stdout().lock())?;
+            let coverage = model.write_answers(&table, &question, io::stdout().lock())?;
             let doubts = [
                 (coverage.outside, "outside the range that was fitted"),
                 (coverage.incomplete, "with a missing cell, and so no prediction"),
@@ -66,12 +68,15 @@ fn execute(command: Command) -> anyhow::Result<u8> {
                     "with day and month taken in the fitted table's order (see --date-order)",
                 ),
                 (coverage.undefined, "on which the equation has no value"),
+                (coverage.ambiguous, "whose target the curve takes in several places, and so no estimate"),
+                (coverage.unreached, "whose target the curve does not reach near the fitted range"),
             ];
             doubts
                 .iter()
                 .filter(|(rows, _)| *rows > 0)
                 .for_each(|(rows, doubt)| tell("note", &format!("rows {doubt}: {rows}")));
         }
+        Command::Laws { word } => print(&laws(&word.unwrap_or_default())?)?,
         Command::Simplify { expression, naive: false } => print(&crate::algebra::simplify_text(&expression)?)?,
         Command::Simplify { expression, naive: true } => print(&crate::algebra::simplify_naively(&expression)?)?,
     }
@@ -82,8 +87,8 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
     let start = Instant::now();
     let resumed = resume.as_deref().and_then(Identity::of);
     let is_update = resumed.is_some() && resumed == save.as_deref().and_then(Identity::of);
-    let [save, report] = check_outputs(&source.table, resumed, [save, report])?;
-    let earlier = resume.map(|path| load(&path, None)).transpose()?;
+    let [save, report] = check_outputs(&source.table, options.catalogue.as_deref(), resumed, [save, report])?;
+    let earlier = resume.map(|path| load(&path, Choice::default())).transpose()?;
     options.check()?;
     let readers = rayon::ThreadPoolBuilder::new().num_threads(options.threads).build().map_err(Error::Threads)?;
     let (data, notes) = readers.install(|| read(&source)?.into_dataset(&selection))?;
@@ -109,20 +114,33 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
 /// The paths to write the model and the report to. The model may update the one that it goes on from.
 fn check_outputs(
     table: &Path,
+    catalogue: Option<&str>,
     resumed: Option<Identity>,
     [save, report]: [Option<PathBuf>; 2],
 ) -> anyhow::Result<[Option<PathBuf>; 2]> {
-    let mut files = Files::new(&[(Identity::of_table(table), TABLE), (resumed, MODEL)])?;
+    let catalogue = catalogue.and_then(|path| Identity::of(path.as_ref()));
+    let mut files = Files::new(&[(Identity::of_table(table), TABLE), (catalogue, "the catalogue"), (resumed, MODEL)])?;
     let save = save.map(|path| files.add_output(&path, "the saved model", Some(MODEL))).transpose()?;
     Ok([save, report.map(|path| files.add_output(&path, "the report", None)).transpose()?])
+}
+
+fn laws(word: &str) -> anyhow::Result<String> {
+    let laws = Catalogue::built_in().iter().filter(|law| law.mentions(word));
+    let line = |law: &Law| {
+        format!("{} ({}; in {}): {}", law.name, law.field.iter().format(""), law.input_names.join(", "), law.form)
+    };
+    let list = laws.map(line).join("\n");
+    ensure!(!list.is_empty(), "no law has `{word}` in its name or its field");
+    Ok(list)
 }
 
 fn read(Source { table, reading }: &Source) -> Result<Table, Error> {
     if table == Path::new("-") { Table::read(io::stdin().lock(), *reading) } else { Table::open_with(table, *reading) }
 }
 
-fn load(path: &Path, size: Option<usize>) -> anyhow::Result<Model> {
+fn load(path: &Path, Choice { row, size }: Choice) -> anyhow::Result<Model> {
     let mut model = Model::load(path).context("cannot load the model")?;
+    row.map(|row| model.choose_row(row)).transpose()?;
     size.map(|size| model.choose_size(size)).transpose()?;
     Ok(model)
 }

@@ -21,6 +21,8 @@ const SURE_ROWS: usize = 16 * CHUNK;
 /// The square of a slope outside this range may not be a number, so its constant is counted in another unit.
 const SQUARABLE: Range<f64> = 1e-60..1e60;
 const SIZING_ROWS: usize = 64;
+/// Starts that share the calls of one step.
+const BATCH: usize = 128;
 /// A start that is already near the minimum wants a Gauss-Newton step.
 const FIRST_DAMPING: f64 = 1e-10;
 const FAR_DAMPING: f64 = 1e-2;
@@ -50,7 +52,8 @@ pub fn refit(
     deadline: Deadline,
     is_done: impl Fn(f64, f64) -> bool,
 ) -> Refit {
-    let formula = Formula::new(template, start, objective, deadline);
+    let tape = Tape::of(template);
+    let formula = Formula::new(vec![&tape], sizes_for(&tape, start, objective), objective, deadline);
     let sizes = formula.sizes.clone();
     let units = Device::CPU.values(&sizes);
     let numbers = Device::CPU.values(start).unsqueeze(0) / &units;
@@ -76,15 +79,45 @@ pub fn refit_many(
     steps: usize,
     deadline: Deadline,
 ) -> Vec<Vec<f64>> {
-    let formula = Formula::new(template, &starts[0], objective, deadline);
-    let sizes = formula.sizes.clone();
-    let numbers = Device::CPU.values(&starts.concat()).view([starts.len() as i64, -1]) / Device::CPU.values(&sizes);
-    let dampings = Device::CPU.values(&vec![FAR_DAMPING; starts.len()]);
-    let mut solver = Solver::new(formula, numbers.copy(), numbers.zeros_like(), dampings);
-    (0..steps).take_while(|_| deadline.reached().is_none()).for_each(|_| solver.step());
-    let (numbers, losses) = solver.finish();
-    let ranked = numbers.chunks(starts[0].len()).zip(losses).sorted_by(|a, b| a.1.total_cmp(&b.1));
-    ranked.map(|(numbers, _)| in_own_units(numbers, &sizes)).collect()
+    let tape = Tape::of(template);
+    let formula = Formula::new(vec![&tape; starts.len()], sizes_for(&tape, &starts[0], objective), objective, deadline);
+    let ranked = formula.train(&starts.concat(), steps).into_iter().sorted_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.map(|(_, numbers)| numbers).collect()
+}
+
+/// Trains each start of its own formula, and returns their losses and constants in the same order.
+pub fn refit_each(
+    starts: &[(&Tape, &[f64])],
+    objective: Objective,
+    steps: usize,
+    deadline: Deadline,
+) -> Vec<(f64, Vec<f64>)> {
+    let width = |&index: &usize| starts[index].1.len();
+    let order = (0..starts.len()).sorted_by_key(width).collect_vec();
+    let batches = order.chunk_by(|a, b| width(a) == width(b)).flat_map(|alike| alike.chunks(BATCH)).collect_vec();
+    let train = |batch: &&[usize]| {
+        let (tapes, numbers): (Vec<_>, Vec<_>) = batch.iter().map(|&index| starts[index]).unzip();
+        Formula::new(tapes, vec![1.0; numbers[0].len()], objective, deadline).train(&numbers.concat(), steps)
+    };
+    let trained: Vec<_> = batches.par_iter().flat_map_iter(train).collect();
+    order.iter().zip(trained).sorted_by_key(|(index, _)| *index).map(|(_, trained)| trained).collect()
+}
+
+/// The unit in which the solver counts each constant.
+fn sizes_for(tape: &Tape, start: &[f64], Objective { data, scale }: Objective) -> Vec<f64> {
+    let size = |derivatives: Vec<f64>| {
+        let slopes = derivatives.iter().zip(data.target()).map(|(slope, &y)| (slope * scale.slope(y)).abs());
+        let steepest = slopes.filter(|slope| slope.is_normal()).fold(0.0, f64::max);
+        if steepest == 0.0 || SQUARABLE.contains(&steepest) { 1.0 } else { (-steepest.log2().round()).exp2() }
+    };
+    // A constant of ordinary size with no effect on these rows may well have one on others.
+    let is_ordinary = |value: f64| SQUARABLE.contains(&value.abs()) && SQUARABLE.contains(&scale.slope(0.0));
+    match start.iter().copied().all(is_ordinary) {
+        true => vec![1.0; start.len()],
+        false => {
+            tape.differentiate(data.columns(), start, 0..data.rows().min(SIZING_ROWS)).1.into_iter().map(size).collect()
+        }
+    }
 }
 
 fn in_own_units(numbers: &[f64], sizes: &[f64]) -> Vec<f64> {
@@ -100,11 +133,11 @@ fn promise(mut products: DMatrix<f64>) -> f64 {
 }
 
 struct Formula<'a> {
-    tape: Tape,
+    /// One for each start.
+    tapes: Vec<&'a Tape>,
     objective: Objective<'a>,
     /// The target on its scale.
     goal: Vec<f64>,
-    /// The unit in which the solver counts each constant.
     sizes: Vec<f64>,
     deadline: Deadline<'a>,
 }
@@ -122,7 +155,9 @@ impl LeastSquares for Formula<'_> {
                     return None;
                 }
                 let constants = &numbers[start * width as usize..][..width as usize];
-                self.stack(constants, rows.clone()).iter().for_each(|row| stacked.extend_from_slice(row));
+                self.stack(self.tapes[start], constants, rows.clone())
+                    .iter()
+                    .for_each(|row| stacked.extend_from_slice(row));
             }
             let stacked = Device::CPU.values(&stacked).view([starts, width + 1, -1]);
             Some(stacked.bmm(&stacked.transpose(1, 2)))
@@ -134,27 +169,26 @@ impl LeastSquares for Formula<'_> {
 }
 
 impl<'a> Formula<'a> {
-    fn new(template: &Expr, start: &[f64], objective: Objective<'a>, deadline: Deadline<'a>) -> Self {
-        let Objective { data, scale } = objective;
-        let goal = (0..data.rows()).into_par_iter().with_min_len(CHUNK).map(|row| objective.goal(row)).collect();
-        let (tape, rows) = (Tape::of(template), 0..data.rows().min(SIZING_ROWS));
-        let size = |derivatives: Vec<f64>| {
-            let slopes = derivatives.iter().zip(data.target()).map(|(slope, &y)| (slope * scale.slope(y)).abs());
-            let steepest = slopes.filter(|slope| slope.is_normal()).fold(0.0, f64::max);
-            if steepest == 0.0 || SQUARABLE.contains(&steepest) { 1.0 } else { (-steepest.log2().round()).exp2() }
-        };
-        // A constant of ordinary size with no effect on these rows may well have one on others.
-        let is_ordinary = |value: f64| SQUARABLE.contains(&value.abs()) && SQUARABLE.contains(&scale.slope(0.0));
-        let sizes = match start.iter().copied().all(is_ordinary) {
-            true => vec![1.0; start.len()],
-            false => tape.differentiate(data.columns(), start, rows).1.into_iter().map(size).collect(),
-        };
-        Self { tape, objective, goal, sizes, deadline }
+    fn new(tapes: Vec<&'a Tape>, sizes: Vec<f64>, objective: Objective<'a>, deadline: Deadline<'a>) -> Self {
+        let rows = (0..objective.data.rows()).into_par_iter().with_min_len(CHUNK);
+        Self { tapes, objective, goal: rows.map(|row| objective.goal(row)).collect(), sizes, deadline }
+    }
+
+    /// From far `starts`, one after the other: the loss and the constants that each reaches.
+    fn train(self, starts: &[f64], steps: usize) -> Vec<(f64, Vec<f64>)> {
+        let (count, width, sizes, deadline) = (self.tapes.len(), self.sizes.len(), self.sizes.clone(), self.deadline);
+        let numbers = Device::CPU.values(starts).view([count as i64, width as i64]) / Device::CPU.values(&sizes);
+        let dampings = Device::CPU.values(&vec![FAR_DAMPING; count]);
+        let mut solver = Solver::new(self, numbers.copy(), numbers.zeros_like(), dampings);
+        (0..steps).take_while(|_| width > 0 && deadline.reached().is_none()).for_each(|_| solver.step());
+        let numbers = to_host(solver.numbers());
+        let reached = |(start, loss): (usize, f64)| (loss, in_own_units(&numbers[start * width..][..width], &sizes));
+        solver.losses().into_iter().enumerate().map(reached).collect()
     }
 
     /// The rows of the Jacobian, then the residuals.
-    fn stack(&self, numbers: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
-        let Self { tape, objective, goal, sizes, deadline } = self;
+    fn stack(&self, tape: &Tape, numbers: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
+        let Self { objective, goal, sizes, deadline, .. } = self;
         deadline.monitor.count_refit(rows.len());
         let (predicted, mut stack) =
             tape.differentiate(objective.data.columns(), &in_own_units(numbers, sizes), rows.clone());

@@ -14,6 +14,6 @@ mod threads;
 
 pub use accelerator::{Accelerator, BATCHES, LEAST_BYTES};
 pub use device::Device;
-pub use formula::{refit, refit_many};
+pub use formula::{refit, refit_each, refit_many};
 pub use hardware::{Hardware, seconds_for};
 pub use threads::Workers;

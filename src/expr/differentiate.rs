@@ -8,6 +8,20 @@ use super::evaluate::evaluate_node;
 use super::{Node, Tape};
 
 impl Tape {
+    /// The values on `rows`, where the variables that follow the `columns` are these `constants`.
+    pub fn values(&self, columns: &[Vec<f64>], constants: &[f64], rows: Range<usize>) -> Vec<f64> {
+        self.values_of_nodes(columns, constants, rows).pop().expect("a tape holds at least its root")
+    }
+
+    fn values_of_nodes(&self, columns: &[Vec<f64>], constants: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
+        self.scan(|node| match node {
+            Node::Variable(index) if let Some(own) = index.checked_sub(columns.len()) => {
+                vec![constants[own]; rows.len()]
+            }
+            node => evaluate_node(node, columns, rows.clone()),
+        })
+    }
+
     /// The values on `rows`, and the derivatives there by each of the `constants`, which are the
     /// variables that follow the `columns`.
     pub fn differentiate(
@@ -17,10 +31,7 @@ impl Tape {
         rows: Range<usize>,
     ) -> (Vec<f64>, Vec<Vec<f64>>) {
         let constant_of = |index: usize| index.checked_sub(columns.len());
-        let mut values = self.scan(|node| match node {
-            Node::Variable(index) if let Some(constant) = constant_of(index) => vec![constants[constant]; rows.len()],
-            node => evaluate_node(node, columns, rows.clone()),
-        });
+        let mut values = self.values_of_nodes(columns, constants, rows.clone());
         let has_constant = self.scan(|node: Node<&bool>| match node {
             Node::Variable(index) => constant_of(index).is_some(),
             node => node.operands().iter().any(|&&has_constant| has_constant),

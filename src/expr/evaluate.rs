@@ -42,6 +42,10 @@ pub(super) fn evaluate_node(node: Node<&Vec<f64>>, columns: &[impl AsRef<[f64]>]
         Node::Sum(terms) => combine(&terms, |a, b| a + b),
         Node::Product(factors) => combine(&factors, |a, b| a * b),
         Node::Power([base, exponent]) => power(base, exponent),
+        // A function of constants is worked out once.
+        Node::Call(function, [argument]) if let Some(&only) = common(argument) => {
+            vec![function.apply(only); rows.len()]
+        }
         Node::Call(function, [argument]) => each(argument, |x| function.apply(x)),
     }
 }
@@ -58,10 +62,16 @@ fn combine(operands: &[&Vec<f64>], operation: impl Fn(f64, f64) -> f64) -> Vec<f
     result
 }
 
+/// The value that all the rows have, if they do.
+fn common(values: &[f64]) -> Option<&f64> {
+    let is_everywhere =
+        |first: &&f64| values.iter().fold(true, |same, value| same & (value.to_bits() == first.to_bits()));
+    values.first().filter(|&first| Some(first) == values.last()).filter(is_everywhere)
+}
+
 /// The common exponents get loops that vectorise; `powf` is twenty times slower.
 fn power(base: &Vec<f64>, exponent: &Vec<f64>) -> Vec<f64> {
-    let common = exponent.first().filter(|first| exponent.iter().fold(true, |same, e| same & (e == *first)));
-    match common {
+    match common(exponent) {
         Some(2.0) => each(base, |x| x * x),
         Some(3.0) => each(base, |x| x * x * x),
         Some(-1.0) => each(base, f64::recip),

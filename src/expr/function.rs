@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_PI_2;
 /// - `names`: as sympy spells it, and other spellings that are read.
 /// - `code`: in LaTeX without the backslash, NumPy, Rust and C.
 /// - `value`, and `slope` at `x` where the value is `y`.
-/// - `course`, from which its intervals follow, and `rarity`, from which its price does.
+/// - `course`, from which its intervals follow. Its price follows from the catalogue.
 /// - `tensor`, if nets have it: its activation, how to apply that in place, and how to multiply by its slope.
 macro_rules! with_functions {
     ($then:ident) => {
@@ -15,76 +15,76 @@ macro_rules! with_functions {
             Sign {
                 names: ["sign"], code: ["mathop{\\mathrm{sign}}", "sign", "sign", "sign"],
                 value: |x| if x == 0.0 { 0.0 } else { x.signum() }, slope: |_, _| 0.0,
-                course: Course::OneWayEachSide, rarity: Rarity::Common,
+                course: Course::OneWayEachSide,
             }
             Abs {
                 names: ["Abs", "abs"], code: ["", "abs", "abs", "fabs"],
                 value: f64::abs, slope: |x, _| Function::Sign.apply(x),
-                course: Course::OneWayEachSide, rarity: Rarity::Common,
+                course: Course::OneWayEachSide,
             }
             Exp {
                 names: ["exp"], code: ["exp", "exp", "exp", "exp"],
                 value: f64::exp, slope: |_, y| y,
-                course: Course::Positive, rarity: Rarity::Common,
+                course: Course::Positive,
                 tensor: (Exp, exp_, |product, _x, y| product *= y),
             }
             Log {
                 names: ["log", "ln"], code: ["ln", "log", "ln", "log"],
                 value: f64::ln, slope: |x, _| x.recip(),
-                course: Course::OneWayWithin(0.0, f64::INFINITY), rarity: Rarity::Common,
+                course: Course::OneWayWithin(0.0, f64::INFINITY),
                 tensor: (Log, log_, |product, x, _y| product /= x),
             }
             Sin {
                 names: ["sin"], code: ["sin", "sin", "sin", "sin"],
                 value: f64::sin, slope: |x, _| x.cos(),
-                course: Course::Wave { peak: FRAC_PI_2 }, rarity: Rarity::Periodic,
+                course: Course::Wave { peak: FRAC_PI_2 },
                 tensor: (Sin, sin_, |product, x, _y| product *= x.cos()),
             }
             Cos {
                 names: ["cos"], code: ["cos", "cos", "cos", "cos"],
                 value: f64::cos, slope: |x, _| -x.sin(),
-                course: Course::Wave { peak: 0.0 }, rarity: Rarity::Periodic,
+                course: Course::Wave { peak: 0.0 },
                 tensor: (Cos, cos_, |product, x, _y| product *= x.sin().neg_()),
             }
             Tan {
                 names: ["tan"], code: ["tan", "tan", "tan", "tan"],
                 value: f64::tan, slope: |_, y| 1.0 + y * y,
-                course: Course::Poles { at: FRAC_PI_2 }, rarity: Rarity::Periodic,
+                course: Course::Poles { at: FRAC_PI_2 },
             }
             Sinh {
                 names: ["sinh"], code: ["sinh", "sinh", "sinh", "sinh"],
                 value: f64::sinh, slope: |x, _| x.cosh(),
-                course: Course::OneWayEachSide, rarity: Rarity::Rare,
+                course: Course::OneWayEachSide,
                 tensor: (Sinh, sinh_, |product, x, _y| product *= x.cosh()),
             }
             Cosh {
                 names: ["cosh"], code: ["cosh", "cosh", "cosh", "cosh"],
                 value: f64::cosh, slope: |x, _| x.sinh(),
-                course: Course::OneWayEachSide, rarity: Rarity::Rare,
+                course: Course::OneWayEachSide,
                 tensor: (Cosh, cosh_, |product, x, _y| product *= x.sinh()),
             }
             Tanh {
                 names: ["tanh"], code: ["tanh", "tanh", "tanh", "tanh"],
                 value: f64::tanh, slope: |_, y| 1.0 - y * y,
-                course: Course::OneWayEachSide, rarity: Rarity::Common,
+                course: Course::OneWayEachSide,
                 tensor: (Tanh, tanh_, |product, _x, y| product *= 1.0 - y * y),
             }
             Asin {
                 names: ["asin", "arcsin"], code: ["arcsin", "arcsin", "asin", "asin"],
                 value: f64::asin, slope: |x, _| (1.0 - x * x).sqrt().recip(),
-                course: Course::OneWayWithin(-1.0, 1.0), rarity: Rarity::Rare,
+                course: Course::OneWayWithin(-1.0, 1.0),
                 tensor: (Asin, asin_, |product, x, _y| product *= (1.0f64 - x * x).rsqrt_()),
             }
             Acos {
                 names: ["acos", "arccos"], code: ["arccos", "arccos", "acos", "acos"],
                 value: f64::acos, slope: |x, _| -(1.0 - x * x).sqrt().recip(),
-                course: Course::OneWayWithin(-1.0, 1.0), rarity: Rarity::Rare,
+                course: Course::OneWayWithin(-1.0, 1.0),
                 tensor: (Acos, acos_, |product, x, _y| product *= (1.0f64 - x * x).rsqrt_().neg_()),
             }
             Atan {
                 names: ["atan", "arctan"], code: ["arctan", "arctan", "atan", "atan"],
                 value: f64::atan, slope: |x, _| (1.0 + x * x).recip(),
-                course: Course::OneWayEachSide, rarity: Rarity::Rare,
+                course: Course::OneWayEachSide,
                 tensor: (Atan, atan_, |product, x, _y| product /= x * x + 1.0),
             }
         }
@@ -107,24 +107,14 @@ pub enum Course {
     Poles { at: f64 },
 }
 
-/// How much a function has to explain before it is believed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rarity {
-    Common,
-    /// Few laws have it, and it passes for a common one over much of its range.
-    Rare,
-    /// Its frequency alone can thread a small table.
-    Periodic,
-}
-
 macro_rules! define {
     ($($function:ident {
         names: [$name:literal $(, $also:literal)*], code: $code:expr, value: $value:expr, slope: $slope:expr,
-        course: $course:expr, rarity: $rarity:expr, $(tensor: $tensor:tt,)?
+        course: $course:expr, $(tensor: $tensor:tt,)?
     })*) => {
         /// Displays and parses as sympy spells it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(strum::Display, strum::EnumIter, strum::EnumString)]
+        #[derive(strum::Display, strum::EnumIter, strum::EnumString, strum::IntoStaticStr)]
         pub enum Function {
             $(#[strum(to_string = $name $(, serialize = $also)*)] $function,)*
         }
@@ -160,12 +150,6 @@ macro_rules! define {
                     $(Self::$function => $course,)*
                 }
             }
-
-            pub fn rarity(self) -> Rarity {
-                match self {
-                    $(Self::$function => $rarity,)*
-                }
-            }
         }
     };
 }
@@ -173,7 +157,7 @@ with_functions!(define);
 
 impl Function {
     pub fn is_wave(self) -> bool {
-        self.rarity() == Rarity::Periodic
+        matches!(self.course(), Course::Wave { .. } | Course::Poles { .. })
     }
 }
 

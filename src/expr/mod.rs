@@ -22,7 +22,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use function::with_functions;
-pub use function::{Course, Function, Rarity};
+pub use function::{Course, Function};
 pub use number::Number;
 pub use syntax::{Hole, ParseError, Syntax, parse, parse_form, readable_symbol};
 pub use tape::Tape;

@@ -95,6 +95,11 @@ impl Template {
         (values, derivatives.into_iter().map(finite).collect())
     }
 
+    /// The equation at the constants' present values.
+    pub fn at_values(&self) -> Expr {
+        self.with_values(&self.values)
+    }
+
     pub fn with_values(&self, values: &[f64]) -> Expr {
         self.close(|k| values[k].into())
     }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
+use crate::catalogue::Catalogue;
 use crate::data::Dataset;
 use crate::data::names::check_constants;
 use crate::engine::{Hardware, Workers};
@@ -63,7 +64,8 @@ pub(crate) fn fit_on(
     let start = Instant::now();
     let [deadline, last_deadline, end] = deadlines(data, options, monitor);
     let (allowed, units, hardware) = (options.allowed()?, Units::new(&options.unit, data)?, hardware()?);
-    let form = options.form.as_ref().map(|text| Form::new(text, &options.start, data)).transpose()?;
+    let catalogue = Catalogue::new(options.catalogue.as_deref())?;
+    let form = options.form.as_ref().map(|text| Form::new(text, &options.start, &catalogue, data)).transpose()?;
     let guesses = options.guess.iter().map(|text| read_guess(text, data)).collect::<Result<_, _>>()?;
 
     let searches = form.as_ref().is_none_or(Form::has_holes);
@@ -85,7 +87,7 @@ pub(crate) fn fit_on(
             last_deadline,
         };
         let split = Split { table: data, weighed: None, held_out, seen };
-        let finisher = |split, scale| Finisher::new(split, options, &allowed, units.as_ref(), scale, end);
+        let finisher = |split, scale| Finisher::new(split, options, &allowed, &catalogue, units.as_ref(), scale, end);
         if let Some(form) = form {
             let solution = form.solve(&task)?;
             let weighed = may_weigh.then(|| solution.weigh(data, &task.data)).flatten();
@@ -137,13 +139,14 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
         return Ok(best.clone());
     }
     let (allowed, units, monitor) = (options.allowed()?, Units::new(&options.unit, data)?, Monitor::default());
+    let catalogue = Catalogue::new(options.catalogue.as_deref())?;
     let end = Instant::now() + Duration::from_secs_f64(options.seconds.clamp(10.0, 1e9));
     let deadline = Deadline { monitor: &monitor, end, grace: Duration::ZERO };
     let merged = Workers::new(options.threads)?.run(|| {
         // Each fit held out other rows, so none are unseen.
         let rows = Chance::new(0, 0).indices(data.rows(), SEARCH_ROWS);
         let sample = data.select(&rows);
-        let scale = Scale::likeliest(&sample, &best.equation().expr);
+        let scale = Scale::likeliest(&sample, &best.equation().expr, best.equation().quality() == Quality::NoiseFloor);
         let finalists = ranked.iter().map(|model| model.equation().expr.clone()).unique().collect();
         let front = models
             .iter()
@@ -155,7 +158,7 @@ pub fn merge(models: &[Model], data: &Dataset) -> Result<Model, Error> {
         let outcome = Outcome { finalists, front, scale, stop: *stop, is_final: !options.layered.refit };
         let weighed = data.root_weights().is_none().then(|| outcome.weigh(data, &sample)).flatten();
         let split = Split { table: data, weighed: weighed.as_ref(), held_out: &[], seen: &rows };
-        Finisher::new(split, options, &allowed, units.as_ref(), scale, deadline).model(&outcome)
+        Finisher::new(split, options, &allowed, &catalogue, units.as_ref(), scale, deadline).model(&outcome)
     })?;
     let runs = models.iter().map(Model::run);
     Ok(merged.with_effort(

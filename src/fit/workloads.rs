@@ -9,6 +9,7 @@ use crate::expr::{Expr, parse};
 use crate::model::Model;
 use crate::problem::{Allowed, DeviceChoice, LayeredOptions, Options};
 use crate::runtime::{Chance, Error, Monitor};
+pub use crate::score::learn_prior;
 pub use crate::search::workloads::Workload;
 
 /// The first GPU, or why it cannot be used.

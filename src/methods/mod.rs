@@ -3,4 +3,5 @@
 mod dimensionless;
 pub mod form;
 pub mod layered;
+pub mod survey;
 pub mod whole_numbers;

@@ -30,7 +30,58 @@ pub(crate) struct Scores {
     pub quality: Quality,
     pub flaw: Option<Flaw>,
     pub is_rival: bool,
+    pub probability: Option<f64>,
+    #[serde(flatten)]
+    pub law: Option<Name>,
+    #[serde(flatten)]
+    pub likelihood: Option<Likelihood>,
     pub constants: Vec<Constant>,
+    pub spread: Option<Spread>,
+}
+
+/// The law of the catalogue that an equation is. It says what form the equation has, and claims no mechanism.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Name {
+    /// Such as `Michaelis-Menten`.
+    pub name: String,
+    /// Where it goes by that name.
+    pub field: Option<String>,
+    /// Other laws that are the same function.
+    pub synonyms: Vec<String>,
+}
+
+/// How well an equation explains the table, under the fit's noise model. The noise's size counts as a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Likelihood {
+    /// Of the target as the table has it, so that fits under other noise models compare.
+    pub log_likelihood: f64,
+    /// Akaike's criterion.
+    pub aic: f64,
+    /// Schwarz's criterion.
+    pub bic: f64,
+}
+
+impl Likelihood {
+    pub(crate) fn new(log_likelihood: f64, constants: usize, rows: usize) -> Option<Self> {
+        let criterion = |each: f64| each * (constants + 1) as f64 - 2.0 * log_likelihood;
+        log_likelihood.is_finite().then(|| Self {
+            log_likelihood,
+            aic: criterion(2.0),
+            bic: criterion((rows as f64).ln()),
+        })
+    }
+}
+
+/// What intervals need.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Spread {
+    /// A row for each constant. Where constants nearly cancel, the covariance itself would have no digits left.
+    pub covariance_root: Vec<Vec<f64>>,
+    /// On the scale of the noise.
+    pub noise_variance: f64,
+    pub spare_rows: usize,
 }
 
 /// A number of an equation, as the data measures it.
@@ -85,6 +136,31 @@ impl Equation {
         self.scores.is_rival
     }
 
+    /// Its probability among the equations that the fit considered. Models of 0.1.0 have none.
+    pub fn probability(&self) -> Option<f64> {
+        self.scores.probability
+    }
+
+    /// The named law that it is, if it is one.
+    pub fn law(&self) -> Option<&Name> {
+        self.scores.law.as_ref()
+    }
+
+    /// `None` if it leaves no error at all.
+    pub fn likelihood(&self) -> Option<Likelihood> {
+        self.scores.likelihood
+    }
+
+    /// Of its [constants](Self::constants), if the data determines them all.
+    pub fn covariance(&self) -> Option<Vec<Vec<f64>>> {
+        let root = &self.scores.spread.as_ref()?.covariance_root;
+        let row = |own: &Vec<f64>| root.iter().map(|other| own.iter().zip(other).map(|(a, b)| a * b).sum()).collect();
+        self.constants()
+            .iter()
+            .all(|constant| constant.standard_error.is_some())
+            .then(|| root.iter().map(row).collect())
+    }
+
     /// The equation with the names of its [constants](Self::constants) in their places, such as `c1*x**c2`.
     pub fn named(&self) -> Option<String> {
         Some(
@@ -105,19 +181,7 @@ impl Equation {
 
     /// Its value on each row, given one column for each of [`Model::inputs`](super::Model::inputs).
     pub fn predict<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column]) -> Result<Vec<f64>, Error> {
-        let inputs = &self.columns.inputs;
-        if columns.len() != inputs.len() {
-            return Err(Error::WrongColumnCount { found: columns.len(), expected: inputs.len() });
-        }
-        let rows = columns.iter().map(|column| column.as_ref().len()).max().unwrap_or(0);
-        match self.uses().into_iter().find(|&index| columns[index].as_ref().len() != rows) {
-            Some(index) => Err(Error::UnevenColumn {
-                column: inputs[index].name.clone(),
-                found: columns[index].as_ref().len(),
-                expected: rows,
-            }),
-            None => Ok(self.values(columns, rows)),
-        }
+        Ok(self.values(columns, self.columns.rows_of(columns, &self.uses())?))
     }
 
     pub(crate) fn values<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column], rows: usize) -> Vec<f64> {

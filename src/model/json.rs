@@ -28,6 +28,9 @@ struct Saved<C> {
     run: Run,
     #[serde(flatten)]
     columns: C,
+    /// For other programs. It follows from the front.
+    #[serde(skip_deserializing)]
+    measure_next: Vec<Vec<f64>>,
     chosen: usize,
     front: Vec<SavedEquation>,
 }
@@ -39,6 +42,9 @@ struct SavedEquation {
     size: usize,
     #[serde(flatten)]
     scores: Scores,
+    /// For other programs. It follows from the scores.
+    #[serde(skip_deserializing)]
+    covariance: Option<Vec<Vec<f64>>>,
 }
 
 impl Model {
@@ -50,6 +56,7 @@ impl Model {
                 .map(|named| named.print(Syntax::Sympy, &Syntax::Sympy.symbols(&equation.all_names()))),
             size: equation.size(),
             scores: equation.scores.clone(),
+            covariance: equation.covariance(),
         };
         let front = self.front.iter().map(saved).collect();
         let saved = Saved {
@@ -57,6 +64,7 @@ impl Model {
             equation: saved(self.equation()),
             run: self.run.clone(),
             columns: &*self.columns,
+            measure_next: self.measure_next(),
             chosen: self.chosen,
             front,
         };

@@ -1,7 +1,11 @@
 //! What a fit returns: a front of equations, one of them chosen.
 
+mod advice;
 mod equation;
 mod export;
+mod forecast;
+mod interval;
+mod inverse;
 mod json;
 mod predict;
 
@@ -10,15 +14,21 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use equation::Scores;
-pub use equation::{Constant, Equation};
+pub use equation::{Constant, Equation, Likelihood, Name};
+pub(crate) use equation::{Scores, Spread};
 pub use export::Language;
+pub use interval::Interval;
+pub use inverse::Estimate;
 pub(crate) use json::write_atomically;
-pub use predict::Coverage;
+pub use predict::{Coverage, Question};
 
 use crate::data::TimeAxis;
+use crate::objective::Scale;
 use crate::problem::Options;
 use crate::runtime::{Error, Stop};
+
+/// The ratio from which a range counts as spanning decades.
+const DECADES: f64 = 30.0;
 
 /// The result of a fit. It displays as the command's text output.
 #[derive(Clone, Debug)]
@@ -43,9 +53,25 @@ pub struct Input {
     pub name: String,
     pub low: f64,
     pub high: f64,
+    /// Whether it held only whole numbers.
+    #[serde(default)]
+    pub is_whole: bool,
     /// What its numbers stand for, if the column holds dates or times.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<TimeAxis>,
+}
+
+impl Input {
+    /// Its value at a place that runs from zero to one over its range, by ratios if that spans decades. Past the range,
+    /// it does not cross zero.
+    fn at(&self, place: f64) -> f64 {
+        let Self { low, high, .. } = *self;
+        match low + place * (high - low) {
+            _ if low > 0.0 && high > DECADES * low => low * (high / low).powf(place),
+            value if (low >= 0.0 && value < 0.0) || (high <= 0.0 && value > 0.0) => 0.0,
+            value => value,
+        }
+    }
 }
 
 /// How a model came about.
@@ -58,6 +84,9 @@ pub struct Run {
     pub rows_held_out: usize,
     /// Those of them that lie so far off that they did not count towards the constants.
     pub outliers: usize,
+    /// What its errors were taken to be. Models of 0.1.0 do not say.
+    #[serde(flatten)]
+    pub noise: Option<Noise>,
     /// Whether rows counted less towards the constants where the rounding of their inputs matters more.
     #[serde(default)]
     pub weighed_by_rounding: bool,
@@ -73,13 +102,42 @@ pub struct Run {
     pub options: Options,
 }
 
+/// How the errors of a table depend on its target.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "noise", content = "noise_scale")]
+#[non_exhaustive]
+pub enum Noise {
+    /// They do not. They are counted in this unit.
+    Even(f64),
+    /// They are in proportion to it above this size, and even below.
+    Relative(f64),
+}
+
+impl From<Scale> for Noise {
+    fn from(scale: Scale) -> Self {
+        match scale {
+            Scale::Absolute { unit } => Self::Even(unit),
+            Scale::Relative { knee } => Self::Relative(knee),
+        }
+    }
+}
+
+impl From<Noise> for Scale {
+    fn from(noise: Noise) -> Self {
+        match noise {
+            Noise::Even(unit) => Self::Absolute { unit },
+            Noise::Relative(knee) => Self::Relative { knee },
+        }
+    }
+}
+
 impl Model {
     /// The chosen equation: after a fit, the one that describes the data most briefly.
     pub fn equation(&self) -> &Equation {
         &self.front[self.chosen]
     }
 
-    /// Equations of rising size and falling error, and the chosen one's rivals, smallest first.
+    /// Equations of rising size and falling error, the chosen one's rivals and the other likely ones, smallest first.
     pub fn front(&self) -> &[Equation] {
         &self.front
     }
@@ -90,6 +148,13 @@ impl Model {
         let closest = fitting.min_by(|(_, a), (_, b)| a.rmse().total_cmp(&b.rmse()));
         let sizes = || self.front.iter().map(Equation::size).collect();
         self.chosen = closest.ok_or_else(|| Error::NoSuchSize { wanted: size, sizes: sizes() })?.0;
+        Ok(())
+    }
+
+    /// Chooses the equation in this row of the printed list, which counts from one.
+    pub fn choose_row(&mut self, row: usize) -> Result<(), Error> {
+        let index = row.checked_sub(1).filter(|&index| index < self.front.len());
+        self.chosen = index.ok_or(Error::NoSuchRow { wanted: row, rows: self.front.len() })?;
         Ok(())
     }
 
@@ -148,6 +213,23 @@ impl Model {
 }
 
 impl Columns {
+    /// The length of `columns`, if there is one for each input, and those that are `needed` are equally long.
+    fn rows_of(&self, columns: &[impl AsRef<[f64]>], needed: &[usize]) -> Result<usize, Error> {
+        if columns.len() != self.inputs.len() {
+            return Err(Error::WrongColumnCount { found: columns.len(), expected: self.inputs.len() });
+        }
+        let length = |index: usize| columns[index].as_ref().len();
+        let rows = (0..columns.len()).map(length).max().unwrap_or(0);
+        match needed.iter().find(|&&index| length(index) != rows) {
+            Some(&index) => Err(Error::UnevenColumn {
+                column: self.inputs[index].name.clone(),
+                found: length(index),
+                expected: rows,
+            }),
+            None => Ok(rows),
+        }
+    }
+
     fn names(&self) -> Vec<String> {
         self.inputs.iter().map(|input| input.name.clone()).collect()
     }

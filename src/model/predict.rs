@@ -5,7 +5,7 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::{Input, Model};
+use super::{Estimate, Input, Interval, Model};
 use crate::data::{Cell, Dataset, DecimalMark, Table, TimeAxis, truth};
 use crate::runtime::Error;
 
@@ -21,7 +21,29 @@ pub struct Coverage {
     pub undefined: usize,
     /// Rows of a table that leaves day and month open, whose dates were read in the order of the fitted table.
     pub in_fitted_date_order: usize,
+    /// Rows whose target the curve takes in several places.
+    pub ambiguous: usize,
+    /// Complete rows whose target it takes nowhere within half a range of the fitted rows.
+    pub unreached: usize,
 }
+
+/// What is asked of a model for each row of a table, beside or in place of its prediction.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[non_exhaustive]
+pub struct Question {
+    /// Add intervals of this level, such as 0.95: one for the curve, and one for a new measurement.
+    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
+    pub interval: Option<f64>,
+
+    /// Read this input back from the table's measured target, with its interval.
+    #[arg(long, value_name = "COL")]
+    pub solve_for: Option<String>,
+}
+
+const USUAL_LEVEL: f64 = 0.95;
+
+/// Columns to add to a table, with their names.
+type Answers = Vec<(String, Vec<f64>)>;
 
 impl Model {
     /// `data` with its dates and times counted from this model's origins and in its units, as its equations need.
@@ -36,16 +58,25 @@ impl Model {
 
     /// The chosen equation's value for each row, NaN where an input that it uses is missing.
     pub fn predict(&self, table: &Table) -> Result<(Vec<f64>, Coverage), Error> {
-        let (equation, inputs) = (self.equation(), self.inputs());
-        let uses = equation.uses();
-        let mut columns = vec![Cow::default(); inputs.len()];
-        for &index in &uses {
-            columns[index] = match &inputs[index].time {
-                Some(axis) => table.times_on(&inputs[index].name, axis)?.into(),
-                None => Cow::Borrowed(table.numbers(&inputs[index].name)?),
-            };
-        }
-        let predictions = equation.values(&columns, table.rows());
+        let uses = self.equation().uses();
+        let columns = self.columns_of(table, &uses)?;
+        let predictions = self.equation().values(&columns, table.rows());
+        let coverage = self.coverage(table, &columns, &uses, &predictions);
+        Ok((predictions, coverage))
+    }
+
+    /// One for each input, and empty unless it is `needed`.
+    fn columns_of<'a>(&self, table: &'a Table, needed: &[usize]) -> Result<Vec<Cow<'a, [f64]>>, Error> {
+        let column = |(index, Input { name, time, .. }): (usize, &Input)| match time {
+            _ if !needed.contains(&index) => Ok(Cow::default()),
+            Some(axis) => Ok(table.times_on(name, axis)?.into()),
+            None => Ok(Cow::Borrowed(table.numbers(name)?)),
+        };
+        self.inputs().iter().enumerate().map(column).collect()
+    }
+
+    fn coverage(&self, table: &Table, columns: &[Cow<[f64]>], uses: &[usize], predictions: &[f64]) -> Coverage {
+        let inputs = self.inputs();
         let mut coverage = Coverage::default();
         let needs_fitted_order = |input: &Input| {
             let open = input.time.as_ref().and_then(TimeAxis::without_date_order);
@@ -62,23 +93,88 @@ impl Model {
             coverage.incomplete += usize::from(is_incomplete);
             coverage.undefined += usize::from(!is_incomplete && !prediction.is_finite());
         }
-        Ok((predictions, coverage))
+        coverage
+    }
+
+    fn with_intervals(&self, table: &Table, level: f64) -> Result<(Answers, Coverage), Error> {
+        let (predictions, coverage) = self.predict(table)?;
+        // A constant reads no column, and still has a value for each row.
+        let mut columns = self.columns_of(table, &self.uses())?;
+        columns
+            .iter_mut()
+            .take(1)
+            .filter(|first| first.is_empty())
+            .for_each(|first| *first = vec![0.0; table.rows()].into());
+        let intervals = self.intervals(&columns, level)?;
+        let column = |name: &str, end: fn(&Interval) -> f64| (name.to_owned(), intervals.iter().map(end).collect());
+        let answers = vec![
+            (format!("predicted_{}", self.target()), predictions),
+            column("curve_low", |own| own.curve.0),
+            column("curve_high", |own| own.curve.1),
+            column("new_low", |own| own.new.0),
+            column("new_high", |own| own.new.1),
+        ];
+        Ok((answers, coverage))
+    }
+
+    fn estimates(&self, table: &Table, input: &str, level: f64) -> Result<(Answers, Coverage), Error> {
+        let (unknown, measured) = (self.input_to_solve_for(input)?, table.numbers(self.target())?);
+        let (Input { name, low, high, .. }, known) =
+            (&self.inputs()[unknown], self.uses().into_iter().filter(|&own| own != unknown));
+        let known = known.collect_vec();
+        let columns = self.columns_of(table, &known)?;
+        let estimates = self.solve_for(input, &columns, measured, level)?;
+        let mut coverage = Coverage::default();
+        for (row, estimate) in estimates.iter().enumerate() {
+            let is_incomplete = measured[row].is_nan() || known.iter().any(|&index| columns[index][row].is_nan());
+            let is_outside =
+                |&index: &usize| !(self.inputs()[index].low..=self.inputs()[index].high).contains(&columns[index][row]);
+            coverage.outside += usize::from(
+                estimate.value.is_finite()
+                    && (!(low..=high).contains(&&estimate.value) || known.iter().any(is_outside)),
+            );
+            coverage.incomplete += usize::from(is_incomplete);
+            coverage.ambiguous += usize::from(estimate.is_ambiguous);
+            coverage.unreached += usize::from(estimate.value.is_nan() && !is_incomplete && !estimate.is_ambiguous);
+        }
+        let column = |name: String, part: fn(&Estimate) -> f64| (name, estimates.iter().map(part).collect());
+        let answers = vec![
+            column(format!("estimated_{name}"), |own| own.value),
+            column(format!("{name}_low"), |own| own.bounds.0),
+            column(format!("{name}_high"), |own| own.bounds.1),
+        ];
+        Ok((answers, coverage))
     }
 
     /// Writes the table as plain CSV with the predictions as its last column, empty where there is none.
     pub fn write_predictions(&self, table: &Table, output: impl Write) -> Result<Coverage, Error> {
-        let (predictions, coverage) = self.predict(table)?;
+        self.write_answers(table, &Question::default(), output)
+    }
+
+    /// Writes the table as plain CSV with the answers as its last columns, empty where there is no finite one.
+    pub fn write_answers(&self, table: &Table, question: &Question, output: impl Write) -> Result<Coverage, Error> {
+        let (answers, coverage) = match question {
+            Question { solve_for: Some(input), interval } => {
+                self.estimates(table, input, interval.unwrap_or(USUAL_LEVEL))?
+            }
+            Question { interval: Some(level), .. } => self.with_intervals(table, *level)?,
+            _ => self
+                .predict(table)
+                .map(|(own, coverage)| (vec![(format!("predicted_{}", self.target()), own)], coverage))?,
+        };
         let (mut names, mark) = (table.names(), table.decimal_mark());
         let width = names.len();
-        let mut name = format!("predicted_{}", self.target());
-        while names.contains(&name) {
-            name.push('_');
+        for mut name in answers.iter().map(|(name, _)| name.clone()) {
+            while names.contains(&name) {
+                name.push('_');
+            }
+            names.push(name);
         }
-        names.push(name);
         let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output);
         let mut restore = table.restorer(None);
         writer.write_record(names.iter().map(|name| restore(as_text(name))))?;
-        let (mut predictions, mut digits) = (predictions.into_iter(), ryu::Buffer::new());
+        let (mut answers, mut digits) =
+            (answers.into_iter().map(|(_, own)| own.into_iter()).collect_vec(), ryu::Buffer::new());
         table.for_each_row(|record| {
             let mut restore = table.restorer(Some(record.line));
             for (column, cell) in record.cells.iter().pad_using(width, |_| "").take(width).enumerate() {
@@ -88,8 +184,10 @@ impl Model {
                     plain(cell, mark)
                 }))?;
             }
-            let prediction = predictions.next().filter(|prediction| prediction.is_finite());
-            Ok(writer.write_record([prediction.map_or("", |prediction| digits.format_finite(prediction))])?)
+            for answer in answers.iter_mut().map(|column| column.next().filter(|answer| answer.is_finite())) {
+                writer.write_field(answer.map_or("", |answer| digits.format_finite(answer)))?;
+            }
+            Ok(writer.write_record(None::<&[u8]>)?)
         })?;
         writer.flush().map_err(Error::Stream)?;
         Ok(coverage)

@@ -5,7 +5,7 @@ use crate::expr::{Function, with_functions};
 macro_rules! define {
     ($($function:ident {
         names: $names:tt, code: $code:expr, value: $value:expr, slope: $slope:expr,
-        course: $course:expr, rarity: $rarity:expr, $(tensor: ($activation:ident, $($tensor:tt)*),)?
+        course: $course:expr, $(tensor: ($activation:ident, $($tensor:tt)*),)?
     })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::EnumIter)]
         pub enum Activation {

@@ -46,6 +46,11 @@ impl Quadratic {
         self.root.row(index).norm() * self.sizes[index]
     }
 
+    /// A number's row of a square root of the covariance, for residuals of variance one.
+    pub fn root(&self, index: usize) -> impl Iterator<Item = f64> {
+        (0..self.root.ncols()).map(move |column| self.root[(index, column)] * self.sizes[index])
+    }
+
     /// Whether the data, and not the ridge, bounds a number.
     pub fn is_determined(&self, index: usize) -> bool {
         let length = self.lengths[index];

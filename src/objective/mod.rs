@@ -6,6 +6,8 @@ mod precision;
 mod replicates;
 pub mod residuals;
 
+use std::f64::consts::TAU;
+
 use itertools::Itertools;
 use nalgebra::DVector;
 use rayon::prelude::*;
@@ -80,6 +82,21 @@ impl<'a> Objective<'a> {
 
     pub fn loss_of(self, expr: &Expr) -> f64 {
         sum_of_squares(&self.residuals_of(expr))
+    }
+
+    /// The logarithm of the factor by which the residuals' scale stretches the target's, over all the rows.
+    pub fn stretch(self) -> f64 {
+        let slope = |(row, &y): (usize, &f64)| self.slope(row, y).ln();
+        match (self.scale, self.data.root_weights()) {
+            (Scale::Absolute { unit }, None) => -unit.ln() * self.data.rows() as f64,
+            _ => self.data.target().iter().enumerate().map(slope).sum(),
+        }
+    }
+
+    /// For Gaussian residuals of the likeliest variance, given the [`Self::stretch`].
+    pub fn log_likelihood(self, predicted: &[f64], stretch: f64) -> f64 {
+        let rows = self.data.rows() as f64;
+        stretch - rows / 2.0 * ((TAU * sum_of_squares(&self.residuals(predicted)) / rows).ln() + 1.0)
     }
 
     /// The directions in which the residuals can move, given the `derivatives` of the prediction by its constants.

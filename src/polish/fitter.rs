@@ -54,11 +54,17 @@ pub struct Fitted {
 
 impl Fitted {
     pub fn expr(&self) -> Expr {
-        self.template.with_values(&self.template.values)
+        self.template.at_values()
     }
 
     pub fn standard_error(&self, index: usize) -> f64 {
         self.quadratic.as_ref().map_or(f64::INFINITY, |quadratic| quadratic.spread(index) * self.variance.sqrt())
+    }
+
+    /// A constant's row of a square root of the covariance.
+    pub fn covariance_root(&self, index: usize) -> Option<Vec<f64>> {
+        let root = self.quadratic.as_ref()?.root(index).map(|entry| entry * self.variance.sqrt()).collect_vec();
+        (self.has_spare_rows && root.iter().all(|entry| entry.is_finite())).then_some(root)
     }
 
     pub fn error_if_determined(&self, index: usize) -> Option<f64> {
@@ -75,7 +81,7 @@ impl Fitted {
         Some(self.error_if_determined(index)?.hypot(self.template.values[index] - value))
     }
 
-    pub(super) fn nats(&self, extra_loss: f64) -> f64 {
+    pub fn nats(&self, extra_loss: f64) -> f64 {
         extra_loss / (2.0 * self.variance)
     }
 
@@ -195,12 +201,7 @@ impl<'a> Fitter<'a> {
             quadratic.pin(index, value);
             template.values = quadratic.best().to_vec();
         }
-        let linear = Fitted {
-            loss: self.objective.loss_of(&template.with_values(&template.values)),
-            template,
-            quadratic,
-            ..*fitted
-        };
+        let linear = Fitted { loss: self.objective.loss_of(&template.at_values()), template, quadratic, ..*fitted };
         let is_as_promised = fitted.nats(linear.loss - fitted.loss) < fitted.price(index, value) + 0.5;
         if is_as_promised { linear } else { self.refit(linear.template) }
     }

@@ -43,7 +43,7 @@ impl Fitter<'_> {
                 let trials = steered.filter_map(|steered| self.refit_around(&form, steered, negligible));
                 trials.filter(|trial| fitted.nats(trial.loss - fitted.loss) < ALIAS_LOSS).min_by_key(negatives)
             };
-            let angle = Angle::of(&inner.with_values(&inner.values));
+            let angle = Angle::of(&inner.at_values());
             fitted = angle.aliases(self.objective.data).into_iter().chain([angle]).find_map(best_at).unwrap_or(fitted);
         }
         fitted

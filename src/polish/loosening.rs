@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::fitter::{Fitted, Fitter, LARGEST_LOSS, NEGLIGIBLE};
+use crate::data::Dataset;
 use crate::expr::{Expr, Node, Number, Role, Template};
 use crate::numeric::Span;
 use crate::score::numbers::{price_of_exact, untidy_price};
@@ -45,10 +46,15 @@ impl Loosened {
 impl Fitter<'_> {
     /// `None` if no exact number can move on its own, or if the fit leaves no noise to measure them by.
     pub fn loosen(&self, fitted: &Fitted) -> Option<Loosened> {
+        self.loosen_where(fitted, |_| true)
+    }
+
+    /// The same for only the numbers whose role `is_open`.
+    pub fn loosen_where(&self, fitted: &Fitted, is_open: fn(Role) -> bool) -> Option<Loosened> {
         if self.deadline.is_overdue() || !fitted.loss.is_finite() || self.is_exact(fitted) {
             return None;
         }
-        let (template, exact) = fitted.template.loosened(&self.objective.data.head(ROWS));
+        let (template, exact) = fitted.template.loosened_where(&self.objective.data.head(ROWS), is_open);
         let count = template.values.len();
         let free = (!exact.is_empty() && count < self.objective.data.rows())
             .then(|| self.fit_template(template, STEPS, NEGLIGIBLE))?;
@@ -79,7 +85,11 @@ impl Fitter<'_> {
 
 impl Template {
     /// With a further constant for each exact number that the others cannot make up for, and those numbers.
-    pub fn loosened(&self, rows: &crate::data::Dataset) -> (Self, Vec<Expr>) {
+    pub fn loosened(&self, rows: &Dataset) -> (Self, Vec<Expr>) {
+        self.loosened_where(rows, |_| true)
+    }
+
+    pub fn loosened_where(&self, rows: &Dataset, is_open: fn(Role) -> bool) -> (Self, Vec<Expr>) {
         let mut opener = Opener { template: self.clone(), exact: Vec::new(), whole: &self.expr };
         let expr = opener.sum(&self.expr);
         let (all, exact, first) = (Self { expr, ..opener.template }, opener.exact, self.values.len());
@@ -95,7 +105,10 @@ impl Template {
             values[first + number] *= 1.0 + 1e-9;
             all.with_values(&values).evaluate(rows.columns(), rows.rows()).iter().all(|value| value.is_finite())
         };
-        let candidates = (0..exact.len()).sorted_by_key(is_unwritten).filter(is_defined);
+        let candidates = (0..exact.len())
+            .filter(|number| is_open(all.roles[first + number]))
+            .sorted_by_key(is_unwritten)
+            .filter(is_defined);
         let kept = candidates.filter(|number| span.add(derivatives[first + number].clone()).is_some()).collect_vec();
 
         let mut loosened = self.clone();
@@ -186,7 +199,6 @@ impl Opener<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::Dataset;
     use crate::expr::samples::read;
 
     fn freed(text: &str) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use numpy::ndarray::{ArrayView2, Axis};
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -46,11 +46,7 @@ impl Data {
         y: PyReadonlyArray1<f64>,
         weights: Option<PyReadonlyArray1<f64>>,
     ) -> PyResult<Self> {
-        let x = x.as_array();
-        let mut columns: Vec<_> = (0..x.ncols()).map(|_| Vec::with_capacity(x.nrows())).collect();
-        for rows in x.axis_chunks_iter(Axis(0), CHUNK) {
-            columns.iter_mut().enumerate().for_each(|(index, column)| append_column(column, &rows, index));
-        }
+        let columns = columns_of(&x.as_array());
         let data = Dataset::new(names.into_iter().zip(columns), (target, y.as_array().to_vec()))?;
         Ok(Self(if let Some(weights) = weights { data.with_weights(&weights.as_array().to_vec())? } else { data }))
     }
@@ -85,6 +81,24 @@ impl Data {
         let models: Vec<_> = models.iter().map(|model| model.0.clone()).collect();
         Ok(Model(py.detach(|| crate::fit::merge(&models, &self.0))?))
     }
+}
+
+type Matrix<'py> = Bound<'py, PyArray2<f64>>;
+
+fn columns_of(x: &ArrayView2<f64>) -> Vec<Vec<f64>> {
+    let mut columns: Vec<_> = (0..x.ncols()).map(|_| Vec::with_capacity(x.nrows())).collect();
+    for rows in x.axis_chunks_iter(Axis(0), CHUNK) {
+        columns.iter_mut().enumerate().for_each(|(index, column)| append_column(column, &rows, index));
+    }
+    columns
+}
+
+/// Rayon's global pool would not survive a fork.
+fn on_threads<T: Send, E: Send + From<Error>>(
+    threads: usize,
+    work: impl FnOnce() -> Result<T, E> + Send,
+) -> Result<T, E> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::from)?.install(work)
 }
 
 fn append_column(column: &mut Vec<f64>, rows: &ArrayView2<f64>, index: usize) {
@@ -161,6 +175,46 @@ impl Model {
         Ok(Self(model))
     }
 
+    fn with_row(&self, row: usize) -> PyResult<Self> {
+        let mut model = self.0.clone();
+        model.choose_row(row)?;
+        Ok(Self(model))
+    }
+
+    /// Rows of the prediction, the curve's bounds and those of a new measurement.
+    fn intervals<'py>(
+        &self,
+        py: Python<'py>,
+        x: PyReadonlyArray2<f64>,
+        level: f64,
+        threads: usize,
+    ) -> PyResult<Matrix<'py>> {
+        let columns = columns_of(&x.as_array());
+        let intervals = py.detach(|| on_threads(threads, || self.0.intervals(&columns, level)))?;
+        let rows = intervals.iter().map(|own| [own.predicted, own.curve.0, own.curve.1, own.new.0, own.new.1]);
+        Ok(PyArray2::from_owned_array(py, rows.collect::<Vec<_>>().into()))
+    }
+
+    /// Rows of the estimate and its bounds.
+    fn solve_for<'py>(
+        &self,
+        py: Python<'py>,
+        input: &str,
+        x: PyReadonlyArray2<f64>,
+        y: PyReadonlyArray1<f64>,
+        level: f64,
+        threads: usize,
+    ) -> PyResult<Matrix<'py>> {
+        let (columns, measured) = (columns_of(&x.as_array()), y.as_array().to_vec());
+        let estimates = py.detach(|| on_threads(threads, || self.0.solve_for(input, &columns, &measured, level)))?;
+        let rows = estimates.iter().map(|own| [own.value, own.bounds.0, own.bounds.1]);
+        Ok(PyArray2::from_owned_array(py, rows.collect::<Vec<_>>().into()))
+    }
+
+    fn uses_for_intervals(&self) -> Vec<usize> {
+        self.0.uses()
+    }
+
     fn with_names(&self, names: Vec<String>) -> PyResult<Self> {
         Ok(Self(self.0.with_names(&names)?))
     }
@@ -188,13 +242,8 @@ impl Model {
         let predictions = PyArray1::zeros(py, x.nrows(), false);
         let mut writable = predictions.readwrite();
         let all = writable.as_slice_mut()?;
-        // Rayon's global pool would not survive a fork.
         py.detach(|| match threads != 1 {
-            true => rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .map_err(Error::from)?
-                .install(|| all.par_chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk)),
+            true => on_threads(threads, || all.par_chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk)),
             false => all.chunks_mut(CHUNK).enumerate().try_for_each(predict_chunk),
         })?;
         drop(writable);

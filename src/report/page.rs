@@ -4,7 +4,6 @@ use html_escape::encode_safe as escape;
 use itertools::Itertools;
 
 use super::plot::Plot;
-use super::text::r2_text;
 use crate::data::Dataset;
 use crate::model::{Constant, Equation, Model};
 use crate::numeric::stats::range;
@@ -22,27 +21,23 @@ impl Model {
         let remarks = self.remarks().iter().map(|remark| format!("<p>{}</p>\n", escape(remark))).join("");
         let constant =
             |constant: &Constant| format!("<li>{} = {}</li>\n", escape(&constant.name), escape(&constant.to_string()));
-        let row = |(index, equation): (usize, &Equation)| {
-            let cells = [
-                self.mark(index).to_string(),
-                equation.size().to_string(),
-                r2_text(equation.r2()),
-                equation.to_string(),
-            ];
+        let row = |(index, cells): (usize, &[String; 6])| {
+            let tag = if index == 0 { "th" } else { "td" };
             format!(
                 "<tr>{}</tr>\n",
-                cells.iter().map(|cell| format!("<td style=\"text-align: left\">{}</td>", escape(cell))).join("")
+                cells.iter().map(|cell| format!("<{tag} style=\"text-align: left\">{}</{tag}>", escape(cell))).join("")
             )
         };
-        let named = chosen.named().into_iter().map(|named| format!("<li>{}</li>\n", escape(&named)));
+        let law = chosen.law().map(|law| law.name.clone());
+        let named = law.into_iter().chain(chosen.named()).map(|named| format!("<li>{}</li>\n", escape(&named)));
         let symbols = self.inputs().iter().map(|input| symbol(&input.name)).collect_vec();
         format!(
             "<div style=\"overflow-x: auto; padding: 0.5em 0\"><math display=\"block\" style=\"font-size: 1.5em\">{}<mo>=</mo>{}</math></div>\n{remarks}\
-             <ul>\n{}</ul>\n<table>\n<tr><th></th><th>size</th><th>R²</th><th>equation</th></tr>\n{}</table>\n",
+             <ul>\n{}</ul>\n<table>\n{}</table>\n",
             symbol(self.target()),
             chosen.expr.mathml(&symbols),
             named.chain(chosen.constants().iter().map(constant)).join(""),
-            self.front.iter().enumerate().map(row).join(""),
+            self.list().iter().enumerate().map(row).join(""),
         )
     }
 

@@ -12,21 +12,24 @@ use crate::verdict::{Flaw, Quality};
 
 /// An exact equation whose constants are known to this share needs no list of them.
 const SHARP: f64 = 1e-10;
+const SYNONYMS: usize = 3;
 
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = self.equation();
         // A form without holes is shown as the user wrote it, and its constants follow.
         let has_names = |form: &str| chosen.uses().into_iter().all(|index| form.contains(&self.inputs()[index].name));
-        let written = self.run.options.form.as_ref().filter(|form| !form.contains('?') && has_names(form));
+        let is_written = |form: &&String| !form.contains('?') && chosen.law().is_none() && has_names(form);
+        let written = self.run.options.form.as_ref().filter(is_written);
         let headline = written.map_or_else(|| chosen.to_string(), |form| form.split_whitespace().join(" "));
         writeln!(f, "{} = {headline}\n", readable_symbol(self.target()))?;
+        self.naming().iter().try_for_each(|lines| writeln!(f, "{}\n", lines.join("\n")))?;
         self.remarks().iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
         let is_noisy = chosen.quality() != Quality::Exact;
         let says_more = |constant: &Constant| {
             self.run.options.form.is_some() || constant.unit.is_some() || is_noisy || !constant.is_within(SHARP)
         };
-        if chosen.constants().iter().any(says_more) {
+        if chosen.law().is_none() && chosen.constants().iter().any(says_more) {
             writeln!(f)?;
             chosen
                 .named()
@@ -36,16 +39,12 @@ impl fmt::Display for Model {
             chosen.constants().iter().try_for_each(|constant| writeln!(f, "  {} = {constant}", constant.name))?;
         }
         if self.front.len() > 1 {
-            let width = self.front.iter().map(|equation| r2_text(equation.r2()).len()).max().unwrap_or(0).max(2);
-            writeln!(f, "\n  size  {:width$}  equation", "R²")?;
-            for (index, equation) in self.front.iter().enumerate() {
-                writeln!(
-                    f,
-                    "{} {:4}  {:width$}  {equation}",
-                    self.mark(index),
-                    equation.size(),
-                    r2_text(equation.r2())
-                )?;
+            let table = self.list();
+            let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+            let (r2_width, chance_width) = (width(3), width(4));
+            writeln!(f)?;
+            for [mark, row, size, r2, chance, equation] in &table {
+                writeln!(f, "{mark:1} {row:>3}  {size:>4}  {r2:r2_width$}  {chance:>chance_width$}  {equation}")?;
             }
         }
         Ok(())
@@ -53,6 +52,64 @@ impl fmt::Display for Model {
 }
 
 impl Model {
+    /// If the chosen equation is a named law: its name with its constants, its form, and its other names.
+    pub(super) fn naming(&self) -> Option<Vec<String>> {
+        let (chosen, law) = (self.equation(), self.equation().law()?);
+        let constants = chosen.constants().iter().map(|constant| format!("{} = {constant}", constant.name)).join(", ");
+        let synonyms = law.synonyms.iter().take(SYNONYMS).join("; ");
+        let lines = [
+            Some(if constants.is_empty() { law.name.clone() } else { format!("{}: {constants}", law.name) }),
+            chosen.named().map(|named| format!("  {named}")),
+            (!synonyms.is_empty()).then(|| format!("  The same form goes by other names: {synonyms}.")),
+        ];
+        Some(lines.into_iter().flatten().collect())
+    }
+
+    /// The front as a table, under its heading.
+    pub(super) fn list(&self) -> Vec<[String; 6]> {
+        let row = |(index, equation): (usize, &Equation)| {
+            let name = equation.law().map(|law| format!("  ({})", law.name)).unwrap_or_default();
+            let (mark, chance) =
+                (self.mark(index).to_string(), equation.probability().map(chance_text).unwrap_or_default());
+            [
+                mark,
+                (index + 1).to_string(),
+                equation.size().to_string(),
+                r2_text(equation.r2()),
+                chance,
+                format!("{equation}{name}"),
+            ]
+        };
+        let heading = ["", "row", "size", "R²", "probability", "equation"].map(String::from);
+        [heading].into_iter().chain(self.front.iter().enumerate().map(row)).collect()
+    }
+
+    fn error_text(&self) -> String {
+        let units = self.run.options.unit.iter().filter_map(|pair| pair.rsplit_once('='));
+        let unit = units
+            .filter(|(name, _)| name.trim().to_lowercase() == self.target().to_lowercase())
+            .map(|(_, unit)| format!(" {}", unit.trim()));
+        format!(
+            "{}{}",
+            Number::decimal(to_digits(self.equation().rmse(), 3)).to_string().trim_end_matches(".0"),
+            unit.format("")
+        )
+    }
+
+    fn advice(&self) -> Option<String> {
+        let (rows, uses) = (self.measure_next(), self.uses());
+        let bracketed = |list: String| if uses.len() > 1 { format!("({list})") } else { list };
+        let names = bracketed(uses.iter().map(|&index| readable_symbol(&self.inputs()[index].name)).join(", "));
+        let number = |value: f64| Number::decimal(value).to_string().trim_end_matches(".0").to_owned();
+        let row = |(count, row): (usize, &Vec<f64>)| {
+            let values = bracketed(uses.iter().map(|&index| number(row[index])).join(", "));
+            if count > 1 { format!("{values} ({count} times)") } else { values }
+        };
+        let places =
+            rows.iter().dedup_by_with_count(|a, b| uses.iter().all(|&index| a[index] == b[index])).map(row).join(", ");
+        (!rows.is_empty()).then(|| format!("To tell the likely equations apart, measure at {names} = {places}."))
+    }
+
     /// How far the chosen equation can be trusted, in sentences.
     pub(super) fn remarks(&self) -> Vec<String> {
         let (chosen, run) = (self.equation(), &self.run);
@@ -62,6 +119,8 @@ impl Model {
         let has_rivals = self.front.iter().any(Equation::is_rival) && !chosen.is_rival();
         let remarks = [
             Some(format!("R² is {} on {} rows{}.", r2_text(chosen.r2()), run.rows_used, held_out.unwrap_or_default())),
+            (chosen.quality() != Quality::Exact)
+                .then(|| format!("The root mean square error is {}.", self.error_text())),
             Some(self.verdict()),
             (run.outliers > 0)
                 .then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
@@ -69,7 +128,11 @@ impl Model {
                 "The inputs are rounded. Rows where that matters most count less in the constants, but not in R²."
                     .to_owned()
             }),
+            (chosen.probability().filter(|_| self.front.len() > 1 && chosen.quality() != Quality::Exact)).map(|own| {
+                format!("Among the equations that were considered, its probability is {}.", chance_text(own))
+            }),
             has_rivals.then(|| "The data cannot tell it from the rivals marked ~.".to_owned()),
+            self.advice(),
             (run.stop == Stop::OutOfTime)
                 .then(|| "The search ran out of time; more seconds may find a better equation.".to_owned()),
             run.gpu_failure.as_ref().map(|reason| format!("The GPU failed, and the CPU went on: {reason}")),
@@ -104,7 +167,7 @@ impl Model {
         }
     }
 
-    pub(super) fn mark(&self, index: usize) -> char {
+    fn mark(&self, index: usize) -> char {
         match index {
             _ if index == self.chosen => '>',
             _ if self.front[index].is_rival() => '~',
@@ -113,8 +176,17 @@ impl Model {
     }
 }
 
+/// Among finitely many equations, none is certain.
+fn chance_text(probability: f64) -> String {
+    match probability {
+        ..0.005 => "<0.01".to_owned(),
+        0.995.. => ">0.99".to_owned(),
+        _ => format!("{probability:.2}"),
+    }
+}
+
 /// With as many digits as it takes to show two that are not nines.
-pub(super) fn r2_text(r2: f64) -> String {
+fn r2_text(r2: f64) -> String {
     match 1.0 - r2 {
         ..1e-12 => "1".to_owned(),
         100.0.. => format!("{r2:.1e}"),

@@ -97,6 +97,8 @@ pub enum Error {
     WrongColumnCount { found: usize, expected: usize },
     #[error("no equation has size {wanted} or less; the sizes are {sizes:?}")]
     NoSuchSize { wanted: usize, sizes: Vec<usize> },
+    #[error("there is no equation in row {wanted}; the rows are 1 to {rows}")]
+    NoSuchRow { wanted: usize, rows: usize },
     #[error("this is not a gradlaw model, or it is damaged: {0}")]
     DamagedModel(String),
     #[error("the model has format {0}, which is newer than this gradlaw; upgrade gradlaw")]
@@ -121,6 +123,14 @@ pub enum Error {
     Conflict(&'static str),
     #[error("no constants were found that give the form a value on every row; give others with --start")]
     UndefinedForm,
+    #[error("the catalogue is faulty: {0}")]
+    BadCatalogue(String),
+    #[error("`{name}` is neither a law of the catalogue nor an equation in the columns; {}", laws_like(like))]
+    UnknownLaw { name: String, like: Vec<String> },
+    #[error("the inputs of `{law}` are {wanted}, but the table's are {}; choose them with --columns", quoted(columns))]
+    InputsOfLaw { law: String, wanted: usize, columns: Vec<String> },
+    #[error("no constants of the usual signs give `{0}` a value on every row; write its equation as the form")]
+    UnfitLaw(String),
     #[error("the numbers are too large to fit; divide the target by a power of ten")]
     Overflow,
     #[error("CUDA is not usable: {0}")]
@@ -148,4 +158,12 @@ impl From<csv::Error> for Error {
 
 fn quoted(names: &[String]) -> String {
     names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}
+
+fn laws_like(names: &[String]) -> String {
+    if names.is_empty() {
+        "`gradlaw laws` lists the laws".to_owned()
+    } else {
+        format!("similar names are {}", quoted(names))
+    }
 }

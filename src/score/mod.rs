@@ -1,6 +1,7 @@
 //! The one rule by which nets and finished equations are ranked: the nats that it takes to write down the equation
 //! and then the data, and what the equation pays for being a risky choice.
 
+mod clutter;
 mod fragility;
 mod front;
 pub mod numbers;
@@ -9,11 +10,14 @@ mod risk;
 mod threading;
 
 pub use front::{Place, front};
-pub use prior::description_length;
+pub use prior::{description_length, learn_prior, with_catalogue};
 pub use risk::{Risks, lawlessness};
 
 use crate::expr::Expr;
 use crate::objective::Misfit;
+
+/// The size that a net has once it is simplified, for each unit of its cost.
+const NODES_PER_COST: f64 = 5.0 / 3.0;
 
 /// In nats. The least total wins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,7 +34,7 @@ pub struct Score {
     pub clutter: f64,
 }
 
-/// How far an equation has come. That decides only how its length is counted.
+/// How far an equation has come. That decides only how its size is counted.
 #[derive(Clone, Copy)]
 pub enum Stage {
     /// As a net of this cost has it, with a decimal for every weight.
@@ -73,10 +77,7 @@ impl Score {
 impl Scorer<'_> {
     /// `misfit` is on this many `rows`.
     pub fn score(&self, expr: &Expr, stage: Stage, misfit: &Misfit, rows: usize) -> Score {
-        let prior = match stage {
-            Stage::Net { cost } => prior::description_length_of_net(expr, cost),
-            Stage::Finished => description_length(expr),
-        };
+        let prior = description_length(expr);
         let unearned = misfit.unearned_nats(rows, self.floor, self.exact_variance);
         Score { misfit: misfit.nats, prior, unearned, ..self.risks_of(expr, stage, rows) }
     }
@@ -85,10 +86,10 @@ impl Scorer<'_> {
     pub fn risks_of(&self, expr: &Expr, stage: Stage, rows: usize) -> Score {
         let (size, arcs) = match stage {
             // Whether a net's frequency was fitted or is exact shows only once it is rounded.
-            Stage::Net { cost } => (prior::NODES_PER_COST * cost, 0.0),
+            Stage::Net { cost } => (NODES_PER_COST * cost, 0.0),
             Stage::Finished => (expr.size() as f64, self.risks.price_of_arcs(expr)),
         };
         let risk = self.risks.price(expr, rows, self.unexplained) + arcs;
-        Score { risk, clutter: prior::price_of_clutter(size, rows, self.unexplained), ..Score::default() }
+        Score { risk, clutter: clutter::price(size, rows, self.unexplained), ..Score::default() }
     }
 }

@@ -107,6 +107,11 @@ pub fn price_of_exact_numbers(expr: &Expr) -> f64 {
     }
 }
 
+/// The price of `count` exponents that were free, and are now among the exact numbers of `expr`.
+pub fn price_of_exact_exponents(expr: &Expr, count: usize) -> f64 {
+    (EXPONENT + size_price(2, 1)) * count as f64 + price_of_exact_numbers(expr)
+}
+
 /// As in `year - 2000`, where the data's range and not its target has set the number.
 fn is_origin(terms: &[Expr]) -> bool {
     let is_large =

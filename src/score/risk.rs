@@ -7,6 +7,7 @@ use std::f64::consts::PI;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use statrs::function::factorial::ln_binomial;
 
 use super::fragility::fragility;
 use super::threading::Threading;
@@ -23,22 +24,17 @@ const LEAST_SHARE: f64 = 1e-3;
 const LAWLESS: (f64, f64) = (0.03, 0.13);
 /// On a larger table, no single row decides a term.
 const FEW_ROWS: usize = 1000;
-/// The price of a node allows for choosing among this many columns.
-const FREE_COLUMNS: f64 = 10.0;
 /// For a pole or a gap between the rows, and further for each row.
 const WILDNESS: (f64, f64) = (10.0, 0.15);
 /// Without a law: for going wild just outside the rows, where the next row may well lie.
 const WILD_EDGE: f64 = 8.0;
-/// Without a law: the refund on each further term that is a plain multiple of a column. There are few
-/// such terms to choose among, so one that fits is seldom luck.
-const PLAIN_TERM: f64 = 6.0;
-/// And on a constant term, which most such formulas have.
-const INTERCEPT: f64 = 3.0;
 /// Without a law, on a small table: for each degree of a power past the square. Such a term fits the last
 /// row or two, and explodes on the next.
 const STEEPNESS: f64 = 4.0;
-/// For a wave that stands in for a mere bend.
+/// For a wave that stands in for a mere bend. Whoever measures a wave takes at least half a turn of it.
 const ARC: f64 = 4.0;
+/// Over so short a stretch of its argument, a function leaves its chord by under a hundredth of its rise.
+const FLAT: f64 = 0.08;
 const PROBES: usize = 2048;
 /// How far outside its range a column is probed, in mean gaps between rows.
 const REACH: f64 = 6.0;
@@ -82,34 +78,48 @@ impl Risks {
 
     /// In nats, on this many rows, where the best equation leaves `unexplained` of the variance.
     pub fn price(&self, expr: &Expr, rows: usize, unexplained: f64) -> f64 {
+        // Which of the table's columns it uses.
+        let choice = ln_binomial(self.between.len() as u64, expr.variables().len() as u64);
         if self.threading.is_in(expr) {
             return f64::INFINITY;
         } else if unexplained < LEAST_SHARE {
-            return 0.0;
+            return choice;
         }
-        let choice = 2.0 * (self.between.len() as f64 / FREE_COLUMNS).max(1.0).ln() * expr.variables().len() as f64;
         let wildness = if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 };
         let lawless = lawlessness(unexplained);
         choice + wildness + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
     }
 
-    /// For waves whose frequency was fitted, although the table holds less than half a turn of them.
+    /// For waves whose frequency was fitted although the table holds less than half a turn of them, and for functions
+    /// that are only lines.
     pub fn price_of_arcs(&self, expr: &Expr) -> f64 {
-        let is_arc = |part: &&Expr| {
-            let Node::Call(Function::Sin | Function::Cos, [angle]) = part.node() else { return false };
-            let (low, high) = range(&angle.evaluate(&self.between, PROBES));
-            high - low < PI && angle.has_decimals()
+        let is_arc = |&(_, _, angle): &(_, _, &Expr)| angle.has_decimals() && self.width_of(angle) < PI;
+        ARC * (expr.waves().filter(is_arc).count() + self.flat_functions(expr)) as f64
+    }
+
+    /// Those of its functions and powers whose arguments vary too little on the table to bend them.
+    pub fn flat_functions(&self, expr: &Expr) -> usize {
+        let is_flat = |part: &&Expr| match part.node() {
+            // Their arguments have no size of their own.
+            Node::Call(Function::Log | Function::Abs | Function::Sign, _) => false,
+            Node::Call(_, [argument]) => !argument.variables().is_empty() && self.width_of(argument) < FLAT,
+            Node::Power([bracket, _]) if bracket.terms().len() > 1 && bracket.has_decimals() => {
+                let (low, high) = range(&bracket.evaluate(&self.between, PROBES));
+                part.split_exponent().1.value().abs().max(1.0) * (high / low).ln().abs() < FLAT / 2.0
+            }
+            _ => false,
         };
-        ARC * expr.parts().filter(is_arc).count() as f64
+        expr.parts().filter(is_flat).count()
+    }
+
+    fn width_of(&self, part: &Expr) -> f64 {
+        let (low, high) = range(&part.evaluate(&self.between, PROBES));
+        high - low
     }
 
     fn price_without_law(&self, expr: &Expr) -> f64 {
         let edge = if self.is_tame_on(expr, &self.outside) { 0.0 } else { WILD_EDGE };
-        let plain_terms = expr.terms().iter().filter(|term| is_multiple_of_column(term)).count();
-        let has_intercept = expr.terms().iter().any(|term| term.as_number().is_some());
-        let refund = PLAIN_TERM * plain_terms.min(expr.variables().len().saturating_sub(1)) as f64
-            + INTERCEPT * f64::from(has_intercept);
-        edge + self.small.as_ref().map_or(0.0, |data| fragility(expr, data) + STEEPNESS * excess_degree(expr)) - refund
+        edge + self.small.as_ref().map_or(0.0, |data| fragility(expr, data) + STEEPNESS * excess_degree(expr))
     }
 
     /// Whether it has a pole or a gap between the rows.
@@ -146,10 +156,6 @@ fn excess_degree(expr: &Expr) -> f64 {
     expr.parts().map(|part| part.split_exponent().1.value().abs() - 2.0).fold(0.0, f64::max)
 }
 
-fn is_multiple_of_column(term: &Expr) -> bool {
-    matches!(term.split_coefficient().1, [only] if matches!(only.node(), Node::Variable(_)))
-}
-
 /// What the expression's outermost operation divides by.
 fn divisor(expr: &Expr) -> Option<Expr> {
     match (expr.node(), expr.split_exponent()) {
@@ -178,6 +184,7 @@ mod tests {
     fn a_fitted_frequency_needs_half_a_turn() {
         let price = |text| risks().price_of_arcs(&read(text));
         assert_eq!(["cos(0.07*x)", "cos(0.7*x)", "cos(x/16)"].map(price), [ARC, 0.0, 0.0]);
+        assert_eq!(["exp(1e-9*x)", "exp(0.1*x)", "log(1e-9*x)", "1/(x + 9e9)"].map(price), [ARC, 0.0, 0.0, ARC]);
     }
 
     #[test]

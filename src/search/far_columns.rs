@@ -22,7 +22,8 @@ pub fn with_starts(data: &Dataset) -> Option<(Dataset, Vec<Expr>)> {
     Some((wider, meanings))
 }
 
-fn start_of(column: &[f64]) -> Option<Number> {
+/// A round number at the low end of a column, if that is very far from zero.
+pub fn start_of(column: &[f64]) -> Option<Number> {
     let (low, high) = range(column);
     (low < high && low.abs() > VERY_FAR * (high - low)).then_some(())?;
     Number::spelled(roundest(low, low - SLACK * (high - low)..=low)?)

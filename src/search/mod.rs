@@ -27,6 +27,7 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
+pub use far_columns::start_of;
 use focus::Focus;
 use plan::{Briefing, SCOUTS};
 use rank::{Judge, Ranked};

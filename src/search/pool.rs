@@ -48,6 +48,10 @@ impl Pool {
         chance.happens(f64::from(*tries).powi(-2))
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter()
+    }
+
     /// The least loss at or under a cost.
     pub fn bar(&self, cost: f64) -> f64 {
         self.front[((cost * GRID) as usize).min(self.front.len() - 1)]

@@ -4,10 +4,12 @@
 //! different caps on cost escape such look-alikes better than a single long one.
 
 use itertools::Itertools;
+use ordered_float::OrderedFloat;
 
 use super::Setting;
 use super::plan::Plan;
 use super::pool::{Entry, Pool};
+use super::rank::freedom;
 use super::seeds::{Atoms, PowerLaw, SeedRows, Seeder};
 use super::trainer::{Trainee, train_all};
 use super::tuning::restart::*;
@@ -22,7 +24,9 @@ use crate::data::Dataset;
 use crate::engine::Accelerator;
 use crate::engine::sparse::{Dictionary, Rows, predict};
 use crate::net::{Net, Term};
+use crate::objective::Misfit;
 use crate::runtime::{EVEN, OFTEN, SOMETIMES};
+use crate::score::description_length;
 
 #[derive(Default)]
 pub struct Findings {
@@ -221,13 +225,35 @@ impl<'a> Restart<'a> {
         }
     }
 
+    /// Where the restart has seen every noisy row, its losses are final, and the prior can speak already.
+    fn likeliest(&self) -> Vec<&Entry> {
+        let (Plan { data, scale, contrast, .. }, rows) = (&self.plan, self.rows.count());
+        if rows < data.rows() {
+            return Vec::new();
+        }
+        let spread = scale.on(data).spread();
+        let misfit = |entry: &Entry| {
+            let numbers = freedom(&entry.net);
+            Misfit::nats(
+                rows,
+                numbers,
+                spread * (entry.loss / contrast).exp() / rows.saturating_sub(numbers).max(1) as f64,
+            )
+        };
+        let hopeful = self.pool.entries().map(|entry| (misfit(entry), entry));
+        let hopeful = hopeful.k_smallest_by_key(PRICED, |(misfit, entry)| OrderedFloat(misfit + entry.cost));
+        let priced = hopeful
+            .map(|(misfit, entry)| (misfit + description_length(&self.setting.sample.extract(&entry.net)), entry));
+        priced.k_smallest_by_key(LIKELIEST, |&(nats, _)| OrderedFloat(nats)).map(|(_, entry)| entry).collect()
+    }
+
     fn findings(self) -> Findings {
         let leaders = self.pool.leaders();
         let runners_up = if self.is_solved() {
             Vec::new()
         } else {
             let best = REPORT_PRICES.into_iter().flat_map(|price| self.pool.best(price, REPORTED));
-            best.chain(self.pool.cheapest(self.exact_loss, TIES)).collect()
+            best.chain(self.pool.cheapest(self.exact_loss, TIES)).chain(self.likeliest()).collect()
         };
         let is_of_interest = |entry: &&Entry| entry.cost <= self.plan.longest || entry.loss <= self.exact_loss;
         let nets = leaders

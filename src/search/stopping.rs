@@ -49,12 +49,13 @@ impl Patience {
                 .then_some(Stop::Exact);
         }
         let (usual, least, most) = PATIENCE_AT_NOISE_FLOOR;
+        let rows = judge.sample().data.rows() as f64;
         let patience = if judge.is_at_noise_floor {
             let doubt = if judge.is_undecided() && lawlessness(judge.unexplained) < 1.0 { UNDECIDED } else { 1.0 };
-            (usual * excess * excess * doubt).clamp(least, most)
+            (usual * excess * excess * doubt).clamp(least, most) * (rows / FEW_NOISY_ROWS).min(1.0).powi(2)
         } else {
-            PATIENCE_WITH_STRUCTURE
+            PATIENCE_WITH_STRUCTURE * (rows / FEW_ROWS).min(1.0)
         };
-        (self.idle_work > patience * (judge.sample().data.rows() as f64 / FEW_ROWS).min(1.0)).then_some(Stop::Stalled)
+        (self.idle_work > patience).then_some(Stop::Stalled)
     }
 }

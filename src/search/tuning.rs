@@ -110,6 +110,9 @@ pub mod restart {
     pub const REPORT_PRICES: [f64; 2] = [0.05, 0.3];
     /// And this many that a surrogate cannot tell apart, since the data may.
     pub const TIES: usize = 16;
+    /// On a small table, this many get their prior, and the likeliest of them are reported too.
+    pub const PRICED: usize = 300;
+    pub const LIKELIEST: usize = 20;
 }
 
 pub mod stopping {
@@ -130,6 +133,8 @@ pub mod stopping {
     pub const UNDECIDED: f64 = 4.0;
     /// A table of fewer rows supports fewer equations, and gets less patience.
     pub const FEW_ROWS: f64 = 50.0;
+    /// At the noise floor it falls with the square of the rows under these. At 40, ten times as much found no more.
+    pub const FEW_NOISY_ROWS: f64 = 128.0;
 }
 
 pub mod wide {
@@ -176,7 +181,7 @@ pub mod race {
     pub const HEAT_STEPS: usize = 6;
     pub const FINAL_STEPS: usize = 2;
     /// How many are kept. Exact constants can still lift any of them to the top.
-    pub const KEPT: usize = 10;
+    pub const KEPT: usize = 12;
 }
 
 pub mod surrogate {

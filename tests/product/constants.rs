@@ -49,7 +49,8 @@ fn an_input_far_from_zero_gets_an_origin() {
     let decay = fit(&curve((0..60).map(|k| 1.7e9 + 60.0 * f64::from(k)), 0.3, 0, |x| {
         50.0 * ((1.7e9 - x) / 900.0).exp() + 20.0
     }));
-    assert!(decay.equation().to_string().contains("(x - 1700000000)") && lists(&decay, 50.0, 0.18), "{decay}");
+    assert!(decay.equation().to_string().contains("(x - 1700000000)") && lists(&decay, 70.0, 0.18), "{decay}");
+    assert_eq!(decay.equation().law().unwrap().name, "Exponential decay to a plateau");
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn an_exact_number_that_the_data_rules_out_becomes_a_decimal() {
 fn an_exact_number_is_listed_with_its_free_estimate() {
     let model = fit_from(&noisy_table(30, [("x", 0.5, 6.0)], 0.5, 1, |[x]| 3.7 * x * x), "a*x**2");
     let [factor, exponent] = model.equation().constants() else { panic!("{model}") };
-    assert_eq!((model.equation().named().unwrap().as_str(), exponent.exact.as_deref()), ("c1*x**c2", Some("2")));
+    assert_eq!((model.equation().named().unwrap().as_str(), exponent.exact.as_deref()), ("a*x**c1", Some("2")));
     assert!(exponent.value != 2.0 && (exponent.value - 2.0).abs() < 3.0 * exponent.standard_error.unwrap());
     // With the exponent fixed, the error would be 0.005.
     assert!(factor.standard_error > Some(0.03), "{model}");
@@ -89,7 +90,7 @@ fn intervals_cover_a_power_law_whose_exponent_is_near_a_fraction() {
 fn the_equation_shows_the_listed_values_cut_short() {
     for seed in 0..5 {
         let data = noisy_table(40, [("x", 0.0, 3.0)], 0.05, seed, |[x]| 8.37 * (0.213 * x).exp() - 5.91);
-        for equation in fit_from(&data, "8*exp(0.2*x) - 6").front() {
+        for equation in fit_from(&data, "8*exp(0.2*x) - 6").front().iter().filter(|own| own.law().is_none()) {
             let text = equation.to_string();
             let numbers: Vec<f64> =
                 text.split(|c: char| !c.is_ascii_digit() && c != '.').flat_map(str::parse).collect();

@@ -166,7 +166,8 @@ fn a_narrow_range_leaves_rivals() {
 
 #[test]
 fn constants_are_numbered_as_they_are_printed_and_the_front_opens_with_a_constant() {
-    let model = fit(&noisy_table(40, [("n", 0.0, 6.0)], 0.02, 0, |[n]| 0.31 * (0.69 * n).exp() + 4.4));
+    let data = noisy_table(40, [("n", 0.0, 6.0)], 0.02, 0, |[n]| 0.31 * (0.69 * n).exp() + 4.4);
+    let model = fit_with(&data, Options { catalogue: Some("none".to_owned()), ..crate::patient() });
     let values: Vec<_> = model.equation().constants().iter().map(|constant| (constant.value * 10.0).round()).collect();
     assert_eq!((values, model.front()[0].size()), (vec![3.0, 7.0, 44.0], 1), "{model}");
 }

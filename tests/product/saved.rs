@@ -9,31 +9,36 @@ use crate::{gradlaw, printed, refusal};
 
 const FORMAT_1: &str = include_str!("../fixtures/format_1.json");
 
+/// Whether `written` has all that is `stored`, beside keys that were added since.
+fn keeps(written: &Value, stored: &Value) -> bool {
+    match (written, stored) {
+        (Value::Object(own), Value::Object(old)) => {
+            old.iter().all(|(key, value)| key == "format" || own.get(key).is_some_and(|own| keeps(own, value)))
+        }
+        (Value::Array(own), Value::Array(old)) => {
+            own.len() == old.len() && own.iter().zip(old).all(|(a, b)| keeps(a, b))
+        }
+        _ => written == stored,
+    }
+}
+
+fn opened_whole(stored: &str) -> Model {
+    let model = Model::from_json(stored).unwrap();
+    let [written, stored] = [&model.to_json(), stored].map(|json| serde_json::from_str::<Value>(json).unwrap());
+    assert!(keeps(&written, &stored), "{written}");
+    model
+}
+
 #[test]
 fn a_model_of_format_1_opens_whole() {
-    let model = Model::from_json(FORMAT_1).unwrap();
-    let [mut stored, written] = [FORMAT_1, &model.to_json()].map(|json| serde_json::from_str::<Value>(json).unwrap());
-    // Keys that the file lacks take their defaults.
-    stored["format"] = 2.into();
-    stored["weighed_by_rounding"] = false.into();
-    stored["options"]["patience"] = Value::Null;
-    stored["gpu_failure"] = Value::Null;
-    let add_keys = |equation: &mut Value| {
-        (equation["named_equation"], equation["flaw"]) = (Value::Null, Value::Null);
-        equation["constants"].as_array_mut().unwrap().iter_mut().for_each(|constant| constant["exact"] = Value::Null);
-    };
-    add_keys(&mut stored);
-    stored["front"].as_array_mut().unwrap().iter_mut().for_each(add_keys);
-    assert_eq!(stored, written);
+    let model = opened_whole(FORMAT_1);
     assert_eq!(model.equation().export(Language::Sympy), "0.92*mass/volume");
     assert_eq!(model.equation().predict(&[[4.0], [2.0]]).unwrap(), [1.84]);
 }
 
 #[test]
 fn a_model_of_format_2_opens_whole() {
-    let stored = include_str!("../fixtures/format_2.json");
-    let model = Model::from_json(stored).unwrap();
-    assert_eq!(model.to_json(), stored.trim_end());
+    let model = opened_whole(include_str!("../fixtures/format_2.json"));
     assert!(
         model.to_string().contains("c3 = 0.50 ± 0.10, taken as 1/2") && model.to_string().contains("follow sample")
     );

@@ -89,7 +89,9 @@ fn replicates_that_share_an_error_count_once() {
 fn honest_replicates_count_in_full() {
     let (searched, line) = (fit_case("coarse_replicates", &[]), fit_case("coarse_replicates", &["--form=a*x + b"]));
     assert_eq!(searched.equation().to_string(), "1.37*x + 0.74");
-    let [found, wanted] = [&searched, &line].map(|model| model.equation().constants()[0].standard_error.unwrap());
+    let error_of_slope =
+        |model: &gradlaw::Model| model.equation().constants().iter().find(|own| own.value > 1.0)?.standard_error;
+    let [found, wanted] = [&searched, &line].map(|model| error_of_slope(model).unwrap());
     assert!((found / wanted - 1.0).abs() < 1e-3, "{found} for {wanted}");
 }
 

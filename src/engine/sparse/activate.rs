@@ -65,7 +65,7 @@ fn raise_in_place(base: &mut Tensor, exponent: f64) {
 
 macro_rules! define {
     ($($function:ident {
-        names: $names:tt, code: $code:expr, value: $value:expr, slope: $slope:expr, course: $course:expr, rarity: $rarity:expr,
+        names: $names:tt, code: $code:expr, value: $value:expr, slope: $slope:expr, course: $course:expr,
         $(tensor: ($activation:ident, $in_place:ident, |$product:ident, $x:ident, $y:ident| $multiply:expr),)?
     })*) => {
         impl Activation {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Finisher;
+use super::laws::Known;
 use crate::expr::{Expr, Number, Syntax, Template};
 use crate::model::Constant;
 use crate::numeric::stats::{range, typical_size};
@@ -23,9 +24,22 @@ pub struct Candidate {
     pub constants: Vec<Constant>,
     /// Over the constants and then the columns.
     pub named: Option<Expr>,
+    /// For each of its constants, its row of a square root of their covariance.
+    pub covariance_root: Option<Vec<Vec<f64>>>,
+    pub known: Option<Known>,
+    pub probability: f64,
+    /// Whether its numbers are to be printed as they are, with no refitting.
+    pub is_final: bool,
     pub residuals: Vec<f64>,
     pub misfit: Misfit,
     pub score: Score,
+}
+
+impl Candidate {
+    /// Where `other` stood among the candidates.
+    pub fn in_place_of(self, other: &Self) -> Self {
+        Self { score: other.score, probability: other.probability, ..self }
+    }
 }
 
 impl Finisher<'_> {
@@ -76,10 +90,14 @@ impl Finisher<'_> {
             Some(own) => Expr::variable(order.iter().position(|&listed| listed == own).unwrap_or(own + skipped)),
             None => Expr::variable(constants.len() + index),
         });
+        let no_error = vec![Some(vec![0.0; free.template.values.len()]); rounded.values.len() - values.len()];
+        let root = |index| free.covariance_root(index);
+        let freed = (values.len()..free.template.values.len()).map(root);
         Candidate {
+            covariance_root: order.iter().copied().map(root).chain(no_error).chain(freed).collect(),
             named: (!constants.is_empty()).then_some(named),
             constants,
-            ..self.judged(rounded.with_values(&rounded.values), fitted.template.clone())
+            ..self.judged(rounded.at_values(), fitted.template.clone())
         }
     }
 
@@ -87,14 +105,27 @@ impl Finisher<'_> {
     pub(super) fn as_it_is(&self, expr: &Expr) -> Candidate {
         let unrounded =
             Template { expr: expr.clone(), columns: self.ranges.len(), values: Vec::new(), roles: Vec::new() };
-        self.judged(expr.clone(), unrounded)
+        Candidate { is_final: true, ..self.judged(expr.clone(), unrounded) }
     }
 
-    fn judged(&self, expr: Expr, unrounded: Template) -> Candidate {
+    pub(super) fn judged(&self, expr: Expr, unrounded: Template) -> Candidate {
         let residuals = self.objective().residuals_of(&expr);
         let misfit = Misfit::among(self.replicates.as_ref(), &residuals, unrounded.values.len(), self.least_variance);
         let score = Score::plain(misfit.nats, description_length(&expr));
-        Candidate { expr, unrounded, constants: Vec::new(), named: None, residuals, misfit, score }
+        let (constants, covariance_root, probability) = (Vec::new(), Some(Vec::new()), 1.0);
+        Candidate {
+            expr,
+            unrounded,
+            constants,
+            named: None,
+            covariance_root,
+            known: None,
+            probability,
+            is_final: false,
+            residuals,
+            misfit,
+            score,
+        }
     }
 
     /// The target's mean, whose R² is zero whatever the scale of the errors.

@@ -6,13 +6,21 @@ use rayon::prelude::*;
 use super::{Candidate, Finisher};
 use crate::data::Dataset;
 use crate::expr::Expr;
-use crate::model::{Equation, Model, Run, Scores};
+use crate::methods::survey::Match;
+use crate::model::{Equation, Likelihood, Model, Run, Scores, Spread};
+use crate::numeric::stats::sum_of_squares;
 use crate::objective::Scale;
 use crate::runtime::Stop;
 use crate::score::{Place, front};
 use crate::verdict::{Quality, Verdict};
 
-const MOST_RIVALS: usize = 3;
+const MOST_RIVALS: usize = 4;
+/// So many of the likeliest are listed, if they have this probability.
+const MOST_LIKELY: usize = 6;
+const LEAST_PROBABILITY: f64 = 0.005;
+/// Unless the choice is this likely, so many common laws that fit as closely are listed too: the user will ask.
+const SETTLED: f64 = 0.9;
+const MOST_COMMON: usize = 4;
 
 impl Finisher<'_> {
     /// From candidates, likeliest first: the first that has a value on every row, its rivals, and the front.
@@ -20,6 +28,7 @@ impl Finisher<'_> {
         &self,
         candidates: Vec<Candidate>,
         stop: Stop,
+        matches: &[Match],
         refine: impl Fn(&Candidate) -> Option<(Candidate, usize)>,
     ) -> Option<Model> {
         let mut candidates = candidates.into_iter();
@@ -31,13 +40,14 @@ impl Finisher<'_> {
         let (equation, outliers, best) =
             refine(&best).and_then(scored).unwrap_or((equation, best.misfit.outliers.len(), best));
         let with_mean = |other: Candidate| match other.expr.variables().is_empty() {
-            true => Candidate { score: other.score, ..self.mean(&self.sample) },
+            true => self.mean(&self.sample).in_place_of(&other),
             false => other,
         };
         let is_news = |other: &Candidate| !(best.expr.variables().is_empty() && other.expr.variables().is_empty());
         let others = candidates.filter(is_news).map(with_mean).collect_vec();
         let candidates = [best].into_iter().chain(others).unique_by(|candidate| candidate.expr.clone()).collect_vec();
 
+        let likeliest = likeliest(&candidates);
         let (best, mut marked) = (&candidates[0], vec![&candidates[0]]);
         let (chosen, mut kept) = (best.expr.clone(), vec![(equation, best)]);
         for candidate in candidates[1..].iter().filter(|other| other.expr.size() == 1 || self.has_time_for_table()) {
@@ -46,7 +56,7 @@ impl Finisher<'_> {
                 differences.sum::<f64>() <= best.misfit.variance
             };
             let is_rival = marked.len() <= MOST_RIVALS && self.is_rival(candidate, &marked);
-            if (is_rival || !kept.iter().any(is_repeat))
+            if (is_rival || likeliest.contains(&&candidate.expr) || !kept.iter().any(is_repeat))
                 && let Some(mut equation) = self.equation(candidate)
             {
                 equation.scores.is_rival = is_rival;
@@ -64,14 +74,26 @@ impl Finisher<'_> {
         let is_shown = |(equation, _): &&(Equation, &Candidate)| {
             let beats = |other: &&Equation| other.size() <= equation.size() && other.r2() > equation.r2();
             let leads = leaders.iter().any(|leader| leader.expr == equation.expr) && !leaders.iter().any(beats);
-            leads || equation.expr == chosen || equation.is_rival()
+            leads || equation.expr == chosen || equation.is_rival() || likeliest.contains(&&equation.expr)
         };
         let shown = kept.iter().filter(is_shown).collect_vec();
         // Only an equation that the user can see may count against another.
         let witnesses = shown.iter().map(|&&(_, candidate)| candidate).collect_vec();
         let with_verdict = |(equation, candidate): &&(Equation, &Candidate)| {
             let Verdict { quality, flaw } = self.verdict(candidate, &witnesses);
-            Equation { scores: Scores { quality, flaw, ..equation.scores.clone() }, ..equation.clone() }
+            let Candidate { named, constants, known, covariance_root, .. } =
+                self.recognised((*candidate).clone(), matches);
+            let Scores { spread, .. } = &equation.scores;
+            let spread = spread
+                .as_ref()
+                .zip(covariance_root)
+                .map(|(spread, covariance_root)| Spread { covariance_root, ..*spread });
+            let law = known.map(|known| known.name);
+            Equation {
+                named,
+                scores: Scores { quality, flaw, constants, law, spread, ..equation.scores.clone() },
+                ..equation.clone()
+            }
         };
         let mut front: Vec<_> = shown.par_iter().map(with_verdict).collect();
         front.sort_by_key(Equation::size);
@@ -82,6 +104,7 @@ impl Finisher<'_> {
             rows_used: self.split.table.rows(),
             rows_held_out: self.held_out.as_ref().map_or(0, Dataset::rows),
             outliers,
+            noise: Some(self.scale.into()),
             weighed_by_rounding: self.split.weighed.is_some(),
             // The clock may have ended only the finishing.
             stop: self.deadline.reached().filter(|_| stop == Stop::Stalled).unwrap_or(stop),
@@ -94,23 +117,55 @@ impl Finisher<'_> {
         Some(Model::new(front, chosen, run))
     }
 
-    /// Without its verdict. `None` if it has no finite score.
-    fn equation(&self, Candidate { expr, named, constants, .. }: &Candidate) -> Option<Equation> {
-        let (r2, rmse) = score(expr, self.split.table)?;
-        let held_out_r2 = self.held_out.as_ref().and_then(|held_out| score(expr, held_out)).map(|(r2, _)| r2);
-        let (quality, constants) = (Quality::Undecided, constants.clone());
-        let scores = Scores { r2, rmse, held_out_r2, quality, flaw: None, is_rival: false, constants };
+    /// Without its verdict and its name. `None` if it has no finite score.
+    fn equation(&self, candidate: &Candidate) -> Option<Equation> {
+        let (Candidate { expr, named, constants, unrounded, misfit, probability, .. }, table) =
+            (candidate, self.split.table);
+        let predicted = expr.evaluate(table.columns(), table.rows());
+        let (r2, rmse) = score(&predicted, table)?;
+        let held_out_r2 =
+            self.held_out.as_ref().and_then(|rows| score(&expr.evaluate(rows.columns(), rows.rows()), rows));
+        let (fitted, objective) = (unrounded.values.len(), self.scale.on(self.split.fitted()));
+        let spare_rows = self.sample.rows().saturating_sub(fitted + misfit.outliers.len());
+        let scores = Scores {
+            r2,
+            rmse,
+            held_out_r2: held_out_r2.map(|(r2, _)| r2),
+            quality: Quality::Undecided,
+            flaw: None,
+            is_rival: false,
+            probability: Some(*probability),
+            law: None,
+            likelihood: Likelihood::new(objective.log_likelihood(&predicted, self.stretch), fitted, table.rows()),
+            spread: (spare_rows > 0 && misfit.variance.is_finite()).then(|| Spread {
+                covariance_root: Vec::new(),
+                noise_variance: misfit.variance,
+                spare_rows,
+            }),
+            constants: constants.clone(),
+        };
         Some(Equation { expr: expr.clone(), named: named.clone(), columns: self.columns.clone(), scores })
     }
 }
 
+/// Those of `candidates`, the chosen one first, that are listed whatever their size.
+fn likeliest(candidates: &[Candidate]) -> Vec<&Expr> {
+    let (best, (first, rest)) = (&candidates[0], candidates.split_at(candidates.len().min(MOST_LIKELY)));
+    let loss = |candidate: &Candidate| sum_of_squares(&candidate.residuals);
+    let is_expected = |own: &&Candidate| {
+        best.probability < SETTLED && own.known.as_ref().is_some_and(|known| known.is_common) && loss(own) < loss(best)
+    };
+    let likely = first.iter().filter(|own| own.probability >= LEAST_PROBABILITY);
+    likely.chain(rest.iter().filter(is_expected).take(MOST_COMMON)).map(|candidate| &candidate.expr).collect()
+}
+
 /// R² and the root mean square error, both weighted, if they are finite.
-fn score(expr: &Expr, data: &Dataset) -> Option<(f64, f64)> {
+fn score(predicted: &[f64], data: &Dataset) -> Option<(f64, f64)> {
     let unit = data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()).reduce(f64::max).unwrap_or(1.0);
     // Dividing by a power of two loses no bit of a target far from zero.
     let unit = unit.log2().floor().min(f64::from(f64::MAX_EXP - 1)).exp2();
     let objective = Scale::Absolute { unit }.on(data);
-    let squares = objective.loss_of(expr);
+    let squares = sum_of_squares(&objective.residuals(predicted));
     let weight: f64 = (0..data.rows()).map(|row| data.root_weight(row).powi(2)).sum();
     let (r2, rmse) = (1.0 - squares / objective.spread(), unit * (squares / weight).sqrt());
     (r2.is_finite() && rmse.is_finite()).then_some((r2, rmse))

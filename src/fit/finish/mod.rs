@@ -2,16 +2,20 @@
 
 mod candidate;
 mod front;
+mod laws;
+mod odds;
+mod ridge;
 mod verdicts;
 
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 use candidate::Candidate;
 
 use crate::algebra::{Interval, to_digits_everywhere};
+use crate::catalogue::Catalogue;
 use crate::data::{Dataset, Levels};
 use crate::expr::{Expr, Template};
 use crate::methods::form::Solution;
@@ -55,6 +59,7 @@ pub struct Finisher<'a> {
     split: Split<'a>,
     options: &'a Options,
     allowed: &'a Allowed,
+    catalogue: &'a Catalogue,
     units: Option<&'a Units>,
     /// The rows held out from the search and then those that it saw, in random order.
     sample: Dataset,
@@ -63,6 +68,8 @@ pub struct Finisher<'a> {
     held_out: Option<Dataset>,
     ranges: Vec<Interval>,
     scale: Scale,
+    /// [`Objective::stretch`] of the whole table.
+    stretch: f64,
     least_variance: f64,
     precision: Precision,
     columns: Arc<Columns>,
@@ -74,6 +81,7 @@ impl<'a> Finisher<'a> {
         split: Split<'a>,
         options: &'a Options,
         allowed: &'a Allowed,
+        catalogue: &'a Catalogue,
         units: Option<&'a Units>,
         scale: Scale,
         deadline: Deadline<'a>,
@@ -81,15 +89,22 @@ impl<'a> Finisher<'a> {
         let (Split { table, held_out, seen, .. }, data) = (split, split.fitted());
         let sample = data.select(&[held_out, seen].concat());
         let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
-        let input =
-            |((name, &Interval { low, high }), time): ((&String, _), _)| Input { name: name.clone(), low, high, time };
-        let inputs = data.names().iter().zip(&ranges).zip(data.time_axes().to_vec()).map(input).collect();
+        let input = |(name, &Interval { low, high }, time, column): (&String, _, _, &Vec<f64>)| Input {
+            name: name.clone(),
+            low,
+            high,
+            is_whole: column.iter().all(|value| value.fract() == 0.0),
+            time,
+        };
+        let inputs = izip!(data.names(), &ranges, data.time_axes().to_vec(), data.columns()).map(input).collect();
         Self {
             split,
             options,
             allowed,
+            catalogue,
             units,
             held_out: (!held_out.is_empty()).then(|| table.select(held_out)),
+            stretch: scale.on(data).stretch(),
             least_variance: scale.on(&sample).arithmetic_variance(),
             columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
             precision: Precision::new(&sample),
@@ -104,7 +119,7 @@ impl<'a> Finisher<'a> {
 
     /// The first finalist and a constant are finished whatever the time; the others if it allows.
     pub fn model(&self, outcome: &Outcome) -> Result<Model, Error> {
-        let (mut candidates, rows) = (self.finished(outcome), self.sample.rows());
+        let (candidates, rows) = (self.finished(outcome), self.sample.rows());
         let least = candidates.iter().map(|candidate| candidate.misfit.variance).fold(f64::INFINITY, f64::min);
         let scorer = Scorer {
             risks: &Risks::new(&self.sample),
@@ -112,18 +127,31 @@ impl<'a> Finisher<'a> {
             floor: outcome.finalists.first().map_or(0.0, |favourite| self.precision.floor(favourite, self.scale)),
             exact_variance: self.precision.exact_variance(self.scale),
         };
-        candidates.retain_mut(|Candidate { expr, misfit, score, .. }| {
-            *score = Score { prior: score.prior, ..scorer.score(expr, Stage::Finished, misfit, rows) };
-            expr.size() <= self.allowed.max_size
-                && self.allowed.permits(expr)
-                && (score.total().is_finite() || expr.size() == 1)
-        });
-        candidates.sort_by(|a, b| a.score.total().total_cmp(&b.score.total()));
+        let scored = |mut candidates: Vec<Candidate>| {
+            candidates.retain_mut(|Candidate { expr, misfit, score, .. }| {
+                *score = Score { prior: score.prior, ..scorer.score(expr, Stage::Finished, misfit, rows) };
+                expr.size() <= self.allowed.max_size
+                    && self.allowed.permits(expr)
+                    && (score.total().is_finite() || expr.size() == 1)
+            });
+            candidates
+        };
+        let mut candidates = scored(candidates);
+        let best =
+            candidates.iter().min_by(|a, b| a.score.total().total_cmp(&b.score.total())).ok_or(Error::Overflow)?;
+        let matches = self.matches(best, scorer.risks);
+        if !(matches.is_empty() || self.is_exact(best) && best.unrounded.values.is_empty()) {
+            let inliers = self.sample.without(&best.misfit.outliers);
+            candidates.extend(scored(self.finished_laws(&matches, self.fitter(&inliers))));
+        }
+        candidates.extend((lawlessness(scorer.unexplained) > 0.0 && !outcome.is_final).then(|| self.ridge()).flatten());
+        let mut candidates = self.weighed(candidates);
         let risk = |expr: &Expr| scorer.risks_of(expr, Stage::Finished, rows).total();
         // Whoever asks for a network as it was trained wants that, however long it is.
         candidates.sort_by_key(|candidate| outcome.is_final && candidate.expr.size() == 1);
-        let refine = |best: &Candidate| if outcome.is_final { None } else { self.refined(best, &risk) };
-        self.assemble(candidates, outcome.stop, refine).ok_or(Error::Overflow)
+        let refine =
+            |best: &Candidate| if outcome.is_final || best.is_final { None } else { self.refined(best, &risk) };
+        self.assemble(candidates, outcome.stop, &matches, refine).ok_or(Error::Overflow)
     }
 
     /// A constant, the finalists, and some of the front, in that order.
@@ -183,7 +211,7 @@ impl<'a> Finisher<'a> {
     }
 
     /// The user's form keeps its shape and, unless the search added constants, all its digits. Every row counts.
-    pub fn model_of_form(&self, Solution { template, names, stop, .. }: Solution) -> Result<Model, Error> {
+    pub fn model_of_form(&self, Solution { template, names, law, stop, .. }: Solution) -> Result<Model, Error> {
         let fit_on = |data| self.fitter(data).fit_template(template.clone(), FORM_STEPS, FORM_NEGLIGIBLE);
         let on_table = self.has_time_for_table().then(|| fit_on(self.split.fitted()));
         let fitted = on_table.filter(|fitted| fitted.loss.is_finite()).unwrap_or_else(|| fit_on(&self.sample));
@@ -198,10 +226,12 @@ impl<'a> Finisher<'a> {
         let mut candidate = self.candidate(&fitted, None, &rounded, &(0..values.len()).collect_vec(), &names);
         // Constants that are multiplied together show the noise of arithmetic in their last digits.
         candidate.expr = to_digits_everywhere(&candidate.expr, self.max_digits().max(MOST_DIGITS));
+        candidate.known = law.map(|law| self.known(&[law]));
         candidate.misfit.outliers.clear();
-        candidate.misfit.variance = sum_of_squares(&candidate.residuals) / self.sample.rows() as f64;
+        candidate.misfit.variance =
+            sum_of_squares(&candidate.residuals) / self.sample.rows().saturating_sub(values.len()).max(1) as f64;
         let stop = if self.is_exact(&candidate) { Stop::Exact } else { stop };
-        self.assemble(vec![candidate], stop, |_| None).ok_or(Error::UndefinedForm)
+        self.assemble(vec![candidate], stop, &[], |_| None).ok_or(Error::UndefinedForm)
     }
 
     /// The chosen equation, fitted on all the rows and with only the exact numbers that they allow, and the count of
@@ -224,10 +254,14 @@ impl<'a> Finisher<'a> {
             self.mean(fitter.objective.data)
         } else {
             let fitted = Some(fitter.refit(best.unrounded.clone())).filter(|fitted| fitted.loss.is_finite())?;
-            let (fitted, loosened) = fitter.settle(fitted, risk);
-            self.shortened(&fitted, loosened, fitter)
+            if let Some(known) = best.known.clone() {
+                self.of_law(&fitted, known, fitter)
+            } else {
+                let (fitted, loosened) = fitter.settle(fitted, risk);
+                self.shortened(&fitted, loosened, fitter)
+            }
         };
-        Some((Candidate { score: best.score, ..refined }, misfit.outliers.len()))
+        Some((refined.in_place_of(best), misfit.outliers.len()))
     }
 
     /// Past the deadline, only the scores that a model must have may read more rows than the sample's.

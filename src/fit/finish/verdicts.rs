@@ -8,8 +8,8 @@ use crate::verdict::{Flaw, Quality, Verdict};
 
 /// Odds of 20 to 1, which decide between two equations.
 const DECISIVE_NATS: f64 = 3.0;
-/// A rival is about as likely as the chosen equation, or has at most this many nodes more.
-const RIVAL_NODES: usize = 3;
+/// A rival has at least this share of the chosen equation's probability.
+const RIVAL_ODDS: f64 = 0.01;
 /// And it leaves at most this many times as much of the variance, or as little.
 const AS_CLOSE: f64 = 3.0;
 /// An equation that fits this many nats worse than the chosen one is not at the noise floor.
@@ -63,11 +63,7 @@ impl Finisher<'_> {
     pub(super) fn is_rival(&self, candidate: &Candidate, marked: &[&Candidate]) -> bool {
         let best = marked[0];
         let fits_alike = self.nats_behind(candidate, best).abs() < DECISIVE_NATS;
-        let is_as_short = candidate.expr.size() <= best.expr.size() + RIVAL_NODES && !self.is_exact(best);
-        if !(fits_alike
-            && self.is_as_close(candidate, best)
-            && (is_as_short || candidate.score.total() < best.score.total() + DECISIVE_NATS))
-        {
+        if !(fits_alike && candidate.probability > RIVAL_ODDS * best.probability && self.is_as_close(candidate, best)) {
             return false;
         }
         let own = self.freely_fitted(candidate);

@@ -5,9 +5,11 @@ mod starts;
 
 use itertools::Itertools;
 
+use crate::catalogue::{Catalogue, Law};
 use crate::data::Dataset;
 use crate::data::names::check_constants;
 use crate::expr::{Expr, Hole, Role, Template, parse_form};
+use crate::methods::survey::Listing;
 use crate::objective::{Objective, Precision, Scale};
 use crate::runtime::{Error, Stop};
 use crate::search::Task;
@@ -16,8 +18,10 @@ use crate::search::Task;
 const MOST_CONSTANTS: usize = 100;
 const MOST_HOLES: usize = 100;
 const LARGEST_SIZE: usize = 2000;
+/// The letters of a form that is never taken for a misspelt law.
+const SHORT_NAME: usize = 4;
 
-pub struct Form {
+pub struct Form<'a> {
     /// Over the columns, then the constants, then the holes.
     expr: Expr,
     columns: usize,
@@ -25,28 +29,72 @@ pub struct Form {
     starts: Vec<Option<f64>>,
     /// For each hole, the columns that it may use.
     holes: Vec<Vec<usize>>,
+    /// If the user gave only its name. Which column is which of its inputs is then still open.
+    law: Option<&'a Law>,
 }
 
 /// A form with its holes filled and its constants near their best values.
-pub struct Solution {
+pub struct Solution<'a> {
     pub template: Template,
     /// Of the template's first constants; the others belong to what was found for the holes.
     pub names: Vec<String>,
+    pub law: Option<Listing<'a>>,
     pub scale: Scale,
     pub stop: Stop,
 }
 
-impl Solution {
+impl Solution<'_> {
     /// `data` with its rows weighed by their rounding, if on `sample` that is all which the form leaves.
     pub fn weigh(&self, data: &Dataset, sample: &Dataset) -> Option<Dataset> {
-        let expr = self.template.with_values(&self.template.values);
+        let expr = self.template.at_values();
         Precision::new(sample).weigh_if_explained(data, &expr, &[], self.scale)
     }
 }
 
-impl Form {
-    /// `starts` are written `name=value`.
-    pub fn new(text: &str, starts: &[String], data: &Dataset) -> Result<Self, Error> {
+impl<'a> Form<'a> {
+    /// `text` is an equation or the name of a law, and `starts` are written `name=value`.
+    pub fn new(text: &str, starts: &[String], catalogue: &'a Catalogue, data: &Dataset) -> Result<Self, Error> {
+        let written = Self::of_text(text, data);
+        let has_columns =
+            |form: &Self| form.has_holes() || form.expr.variables().first().is_some_and(|&index| index < form.columns);
+        let is_words = text.chars().all(|letter| letter.is_alphabetic() || " -–'’".contains(letter));
+        let mut form = match catalogue.find(text) {
+            Some(law) if !written.as_ref().is_ok_and(has_columns) => Self::of_law(law, data)?,
+            // One short word is the user's name for a mean.
+            None if is_words
+                && text.trim().chars().count() > SHORT_NAME
+                && !written.as_ref().is_ok_and(has_columns) =>
+            {
+                let like = catalogue.names_like(text);
+                let is_mean = like.is_empty() && written.as_ref().is_ok_and(|form| form.names.len() == 1);
+                if is_mean { written? } else { Err(Error::UnknownLaw { name: text.trim().to_owned(), like })? }
+            }
+            _ => written?,
+        };
+        starts.iter().try_for_each(|start| form.set_start(start))?;
+        Ok(form)
+    }
+
+    fn of_law(law: &'a Law, data: &Dataset) -> Result<Self, Error> {
+        let (columns, names) = (data.names().len(), Listing::alone(law).names(data.names()));
+        if columns != law.inputs {
+            return Err(Error::InputsOfLaw {
+                law: law.name.clone(),
+                wanted: law.inputs,
+                columns: data.names().to_vec(),
+            });
+        }
+        Ok(Self {
+            expr: law.expr.clone(),
+            columns,
+            starts: vec![None; names.len()],
+            names,
+            holes: Vec::new(),
+            law: Some(law),
+        })
+    }
+
+    fn of_text(text: &str, data: &Dataset) -> Result<Self, Error> {
         let (columns, mut names) = (data.names().len(), data.names().to_vec());
         let (expr, holes) = parse_form(text, &mut names)?;
         check_constants(data, &names[columns..])?;
@@ -66,15 +114,14 @@ impl Form {
         let arguments = |Hole { arguments, .. }| {
             if arguments.is_empty() { (0..columns).collect() } else { arguments.into_iter().unique().collect() }
         };
-        let mut form = Self {
+        Ok(Self {
             expr: expr.substitute(|index| Expr::variable(order.iter().position(|&old| old == index).unwrap_or(index))),
             columns,
             names: constants.iter().map(|&index| names[index].clone()).collect(),
             starts: vec![None; constants.len()],
             holes: holes.into_iter().map(arguments).collect(),
-        };
-        starts.iter().try_for_each(|start| form.set_start(start))?;
-        Ok(form)
+            law: None,
+        })
     }
 
     fn set_start(&mut self, start: &str) -> Result<(), Error> {
@@ -92,18 +139,30 @@ impl Form {
         !self.holes.is_empty()
     }
 
-    pub fn solve(self, task: &Task) -> Result<Solution, Error> {
+    pub fn solve(self, task: &Task) -> Result<Solution<'a>, Error> {
         if self.names.len() > task.data.rows() {
             return Err(Error::Conflict("the form has more constants than the table has rows"));
         }
         let scale = Objective::even(&task.data).scale;
         let (template, stop) = if self.has_holes() {
             holes::fill(&self, task, scale)
+        } else if let Some(law) = self.law {
+            (
+                starts::best_constants_of_law(law, &self.starts, task, scale)
+                    .ok_or(Error::UnfitLaw(law.name.clone()))?,
+                Stop::Stalled,
+            )
         } else {
             let template = self.template(&vec![1.0; self.names.len()], &[]);
             (starts::best_constants(template, &self.starts, task, scale), Stop::Stalled)
         };
-        Ok(Solution { template, names: self.names, scale, stop: task.last_deadline.reached().unwrap_or(stop) })
+        Ok(Solution {
+            template,
+            names: self.names,
+            law: self.law.map(Listing::alone),
+            scale,
+            stop: task.last_deadline.reached().unwrap_or(stop),
+        })
     }
 
     /// The form with these values for its constants and these `parts` in its holes, whose decimals

@@ -4,13 +4,16 @@ use std::f64::consts::TAU;
 
 use itertools::Itertools;
 
+use crate::catalogue::Law;
 use crate::data::Dataset;
 use crate::engine::refit_many;
 use crate::expr::Template;
+use crate::methods::survey::Survey;
 use crate::numeric::stats::range;
 use crate::objective::Scale;
 use crate::objective::residuals::Residuals;
 use crate::polish::{Fitted, Fitter};
+use crate::problem::Allowed;
 use crate::runtime::{Chance, OFTEN, SELDOM};
 use crate::search::Task;
 
@@ -76,6 +79,19 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
     }
     let polishing = Fitter { deadline: task.last_deadline, ..fitter };
     polishing.plain_waves_of_form(best, |index| starts[index].is_some(), CONVERGED).template
+}
+
+/// The same for a named law, whose constants keep their signs. `None` if no such constants give it a value on every row.
+pub fn best_constants_of_law(law: &Law, starts: &[Option<f64>], task: &Task, scale: Scale) -> Option<Template> {
+    let (objective, &Task { allowed, deadline, .. }) = (scale.on(&task.data), task);
+    let survey = Survey { objective, allowed: &Allowed::default(), seed: task.options.seed, deadline };
+    let found = survey.law(law, &(0..law.inputs).collect_vec())?.template;
+    let mut given = found.clone();
+    given.values.iter_mut().zip(starts).for_each(|(value, start)| *value = start.unwrap_or(*value));
+    let fitter = Fitter::of(objective, allowed, deadline);
+    let [given, found] = [given, found].map(|template| fitter.fit_template(template, LONG_STEPS, CONVERGED));
+    let best = if given.loss < found.loss * (1.0 + 1e-6) { given } else { found };
+    Some(fitter.plain_waves_of_form(best, |index| starts[index].is_some(), CONVERGED).template)
 }
 
 /// A constant is often a pure number, or a value, width, rate or frequency of a column or the target.

@@ -51,13 +51,17 @@ pub struct Options {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, help_heading = KNOWLEDGE)]
     pub guess: Vec<String>,
 
-    /// Fit this equation. Names that are not columns are its constants, and `?` or `?(x, y)` is a part to search for.
+    /// Fit this equation, or the law of this name. Names that are not columns are constants, and `?` or `?(x, y)` is a part to search for.
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, help_heading = KNOWLEDGE)]
     pub form: Option<String>,
 
     /// Where a constant of the form starts. May be repeated.
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = ',', help_heading = KNOWLEDGE)]
     pub start: Vec<String>,
+
+    /// A file of your own named laws, to compete beside the built-in ones; or `none`, for no named laws at all.
+    #[arg(long, value_name = "none|FILE", help_heading = KNOWLEDGE)]
+    pub catalogue: Option<String>,
 
     /// The only functions that the equation may use, parted by commas: any of sqrt, pow, exp, log, sin, cos, tan,
     /// sinh, cosh, tanh, asin, acos, atan, abs and sign, or none.
@@ -115,6 +119,7 @@ impl Default for Options {
             guess: Vec::new(),
             form: None,
             start: Vec::new(),
+            catalogue: None,
             functions: None,
             max_size: None,
             unit: Vec::new(),

@@ -52,7 +52,7 @@ impl Judge<'_> {
     fn rescale(&mut self, best: &Net) -> bool {
         let sample = self.setting.sample;
         let (head, ones) = (sample.data.head(SCALE_ROWS), vec![1.0; sample.sizes.len()]);
-        let scale = Scale::likeliest(&head, &best.extract(&ones, &sample.is_signed));
+        let scale = Scale::likeliest(&head, &best.extract(&ones, &sample.is_signed), self.is_at_noise_floor);
         let (best, own_scale) = (sample.extract(best), scale.times(sample.target_size));
         self.exact_variance = sample.precision.goal_variance(Some(&best), own_scale);
         self.floor = sample.precision.floor(&best, own_scale);

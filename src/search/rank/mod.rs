@@ -7,7 +7,7 @@ mod surrogate;
 
 use itertools::Itertools;
 
-pub use ranked::Ranked;
+pub use ranked::{Ranked, freedom};
 
 use super::Setting;
 use super::rank::surrogate::Surrogate;

@@ -7,7 +7,8 @@ import pandas as pd
 
 from gradlaw import GradlawRegressor
 
-est = GradlawRegressor(threads=1)
+# A benchmark measures the search, so no named law competes.
+est = GradlawRegressor(threads=1, catalogue="none")
 
 # There is nothing to tune.
 hyper_params: list[dict[str, Any]] = [{}]

@@ -1,0 +1,72 @@
+//! Counts each function once, however often and in whatever form it was found, and gives each its probability.
+
+use itertools::{Itertools, izip};
+
+use super::{Candidate, Finisher};
+use crate::expr::Template;
+use crate::polish::Fitter;
+use crate::score::with_catalogue;
+
+/// Rows on which two functions are compared.
+const ROWS: usize = 64;
+const STEPS: usize = 12;
+/// Fits of one function differ by a chi-square under this, once their constants are cut short.
+const NEAR: f64 = 6.0;
+/// One form is another function unless it can come within this share of the noise's variance, or of arithmetic's.
+const SAME: f64 = 1e-9;
+const SLOPPY_ARITHMETIC: f64 = 1e6;
+/// The prior and the evidence are both approximate, and so overstate the odds. Measured on the tuning laws, by the
+/// probability that the law gets.
+const TEMPERATURE: f64 = 1.4;
+
+impl Finisher<'_> {
+    /// Likeliest first.
+    pub(super) fn weighed(&self, candidates: Vec<Candidate>) -> Vec<Candidate> {
+        let by_total = |a: &Candidate, b: &Candidate| a.score.total().total_cmp(&b.score.total());
+        let mut distinct: Vec<Candidate> = Vec::new();
+        for candidate in candidates.into_iter().sorted_by(by_total) {
+            match distinct.iter_mut().find(|known| self.are_one(known, &candidate)) {
+                Some(likelier) if self.form_rank(&candidate) > self.form_rank(likelier) => {
+                    *likelier = Candidate { score: likelier.score, ..candidate };
+                }
+                Some(_) => {}
+                None => distinct.push(candidate),
+            }
+        }
+        for Candidate { score, known, .. } in &mut distinct {
+            score.prior = with_catalogue(score.prior, known.as_ref().map_or(0.0, |known| known.share));
+        }
+        distinct.sort_by(by_total);
+        let least = distinct.first().map_or(0.0, |best| best.score.total());
+        // Where nothing has a finite score, the constant is all there is.
+        let odds = |own: &Candidate| {
+            if least.is_finite() { ((least - own.score.total()) / TEMPERATURE).exp() } else { 1.0 }
+        };
+        let all: f64 = distinct.iter().map(odds).sum();
+        distinct.iter_mut().for_each(|candidate| candidate.probability = odds(candidate) / all);
+        distinct
+    }
+
+    /// Under noise the likeliest law's own form is best. Exact numbers are tidier in that of the search.
+    fn form_rank(&self, candidate: &Candidate) -> f64 {
+        let share = candidate.known.as_ref().map_or(0.0, |known| known.share);
+        if self.is_exact(candidate) { -share } else { share }
+    }
+
+    fn are_one(&self, a: &Candidate, b: &Candidate) -> bool {
+        let distance = || izip!(&a.residuals, &b.residuals).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        a.unrounded.values.len() == b.unrounded.values.len()
+            && (a.expr == b.expr
+                || (distance() < NEAR * a.misfit.variance && self.reproduced(a, b.unrounded.clone()).is_some()))
+    }
+
+    /// `other` with the constants that make it the same function as `candidate`, if any do.
+    pub(super) fn reproduced(&self, candidate: &Candidate, other: Template) -> Option<Template> {
+        let rows = self.sample.head(ROWS);
+        let values = candidate.unrounded.at_values().evaluate(rows.columns(), rows.rows());
+        let rows = rows.with_target(values);
+        let tolerance = (SAME * candidate.misfit.variance).max(SLOPPY_ARITHMETIC * self.least_variance);
+        let fitted = Fitter::of(self.scale.on(&rows), self.allowed, self.deadline).fit_template(other, STEPS, 1e-3);
+        (fitted.loss < tolerance * rows.rows() as f64).then_some(fitted.template)
+    }
+}

@@ -1,0 +1,67 @@
+//! The rival of every short formula on a small table without a law: all the columns, each adding a little.
+
+use itertools::{Itertools, izip};
+use nalgebra::{DMatrix, DVector};
+
+use super::{Candidate, Finisher};
+use crate::algebra::to_digits_everywhere;
+use crate::expr::Expr;
+use crate::objective::{Misfit, Scale};
+use crate::score::Score;
+
+/// With fewer columns the search tries every sum of them, and with more rows it can tell which ones matter.
+const COLUMNS: std::ops::RangeInclusive<usize> = 3..=40;
+const MOST_ROWS: usize = 200;
+/// The penalties that are tried, as powers of two.
+const PENALTIES: std::ops::RangeInclusive<i32> = -2..=6;
+/// The odds of 20 to 1 against it, where a table has no law.
+const PRIOR: f64 = 3.0;
+const DIGITS: usize = 4;
+
+impl Finisher<'_> {
+    /// Ridge regression, with the evidence of a model whose standardised coefficients are drawn from one Gaussian.
+    /// Least squares did not choose them, so they have no standard errors.
+    pub(super) fn ridge(&self) -> Option<Candidate> {
+        let (data, rows) = (&self.sample, self.sample.rows());
+        let columns =
+            (0..data.columns().len()).filter(|&index| !data.columns()[index].iter().all_equal()).collect_vec();
+        let Scale::Absolute { unit } = self.scale else { return None };
+        (COLUMNS.contains(&columns.len()) && rows <= MOST_ROWS).then_some(())?;
+        let roots = DVector::from_fn(rows, |row, _| data.root_weight(row));
+        let centred = |values: &[f64]| {
+            let weighted = DVector::from_column_slice(values).component_mul(&roots);
+            let centre = weighted.dot(&roots) / roots.norm_squared();
+            (centre, weighted - centre * &roots)
+        };
+        let (centres, deviations): (Vec<_>, Vec<_>) =
+            columns.iter().map(|&index| centred(&data.columns()[index])).unzip();
+        let widths = deviations.iter().map(|own| own.norm() / (rows as f64).sqrt()).collect_vec();
+        let standard = DMatrix::from_fn(rows, columns.len(), |row, column| deviations[column][row] / widths[column]);
+        let (mean, target) = centred(data.target());
+        let (target, products) = (target / unit, standard.tr_mul(&standard));
+        let fit = |power: i32| {
+            let (penalty, slopes) = (2f64.powi(power), standard.tr_mul(&target));
+            let factor = (&products / penalty + DMatrix::identity(columns.len(), columns.len())).cholesky()?;
+            let weights = factor.solve(&slopes) / penalty;
+            let variance = (target.norm_squared() - slopes.dot(&weights)) / (rows - 1) as f64;
+            Some((Misfit::nats(rows, 1, variance) + factor.ln_determinant() / 2.0, variance, weights))
+        };
+        let fits = PENALTIES.filter_map(fit).filter(|(nats, ..)| nats.is_finite()).collect_vec();
+        let (least, variance, weights) = fits.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let nats = least - (fits.iter().map(|(nats, ..)| (least - nats).exp()).sum::<f64>() / fits.len() as f64).ln();
+
+        let slope = |(weight, width): (&f64, &f64)| to_digits_everywhere(&(weight * unit / width).into(), DIGITS);
+        let slopes = izip!(weights, &widths).map(slope).collect_vec();
+        let intercept = mean
+            - izip!(&slopes, centres)
+                .filter_map(|(slope, centre)| Some(slope.as_number()?.value() * centre))
+                .sum::<f64>();
+        let digits = DIGITS + (intercept.abs() / (unit * variance.sqrt())).log10().max(0.0) as usize;
+        let terms = izip!(slopes, columns).map(|(slope, index)| slope * Expr::variable(index));
+        let expr = terms.sum::<Expr>() + to_digits_everywhere(&intercept.into(), digits);
+        let is_allowed = expr.size() <= self.allowed.max_size && self.options.max_digits >= DIGITS;
+        let candidate = self.as_it_is(&expr);
+        let misfit = Misfit { nats, variance: *variance, ..Misfit::HOPELESS };
+        is_allowed.then(|| Candidate { misfit, score: Score::plain(nats, PRIOR), is_final: true, ..candidate })
+    }
+}

@@ -1,0 +1,184 @@
+//! Fits every law of the catalogue to a table, on each order of its columns, alone and with a baseline.
+
+mod race;
+mod starts;
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use ordered_float::OrderedFloat;
+
+use race::{Runner, race, train};
+
+use crate::catalogue::{Catalogue, Law};
+use crate::expr::{Expr, Node, Number, Template};
+use crate::objective::Objective;
+use crate::problem::Allowed;
+use crate::runtime::Deadline;
+use crate::search::start_of;
+
+/// Rows on which all the laws race, and on which the last few are told apart.
+const ROWS: usize = 64;
+const FINAL_ROWS: usize = 512;
+const FINAL_STEPS: usize = 10;
+/// The chance that a table has a baseline which its law lacks.
+const BASELINE: f64 = 0.15;
+/// Fits whose losses agree to this share are one function.
+const SAME_LOSS: f64 = 1e-7;
+/// The times as many starts for a law that the user asks for.
+const EFFORT_FOR_ONE: usize = 12;
+
+/// A law on certain columns.
+#[derive(Clone, Copy)]
+pub struct Listing<'a> {
+    pub law: &'a Law,
+    pub has_baseline: bool,
+    /// In the catalogue.
+    place: usize,
+    /// Its chance among the catalogue's laws on these columns.
+    pub share: f64,
+}
+
+/// One function, at its best constants, and the laws that are that function.
+#[derive(Clone)]
+pub struct Match<'a> {
+    /// In the constants of the first law.
+    pub template: Template,
+    pub listings: Vec<Listing<'a>>,
+    /// Its misfit and its prior, in nats.
+    pub nats: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Survey<'a> {
+    /// Rows in random order.
+    pub objective: Objective<'a>,
+    pub allowed: &'a Allowed,
+    pub seed: u64,
+    pub deadline: Deadline<'a>,
+}
+
+impl Survey<'_> {
+    /// The likeliest laws that use all of one of the `column_sets`, and have at most this many `constants`.
+    pub fn laws<'a>(self, catalogue: &'a Catalogue, column_sets: &[Vec<usize>], constants: usize) -> Vec<Match<'a>> {
+        let (shelves, mut listed) = (catalogue.shelves(), Vec::new());
+        for columns in column_sets {
+            // The user's few laws are as likely as all the others together.
+            let fitting = shelves.map(|laws| laws.iter().filter(|law| law.inputs == columns.len()).collect_vec());
+            let filled = fitting.iter().filter(|laws| !laws.is_empty()).count();
+            let shares = fitting.iter().flat_map(|laws| {
+                let all = filled as f64 * laws.iter().map(|law| law.popularity()).sum::<f64>();
+                laws.iter().map(move |&law| (law, law.popularity() / all))
+            });
+            for (place, (law, share)) in shares.enumerate().filter(|(_, (law, _))| law.constants.len() <= constants) {
+                listed.extend(self.listings(law, columns, place, share));
+            }
+        }
+        listed.retain(|(_, listing)| listing.signs().len() <= constants);
+        self.matches(listed, 1)
+    }
+
+    /// One law, on the order of `columns` that suits it best.
+    pub fn law<'a>(self, law: &'a Law, columns: &[usize]) -> Option<Match<'a>> {
+        let listed = self.listings(law, columns, 0, 1.0).filter(|(_, listing)| !listing.has_baseline);
+        self.matches(listed.collect(), EFFORT_FOR_ONE).into_iter().next()
+    }
+
+    fn listings<'a>(
+        self,
+        law: &'a Law,
+        columns: &[usize],
+        place: usize,
+        share: f64,
+    ) -> impl Iterator<Item = (Expr, Listing<'a>)> {
+        let data = self.objective.data;
+        // A law counts a timestamp from its start.
+        let input =
+            |&column: &usize| Expr::variable(column) + -start_of(&data.columns()[column]).unwrap_or(Number::ZERO);
+        let (first, orders) = (data.columns().len(), columns.iter().map(input).permutations(law.inputs).collect_vec());
+        let is_constant = |term: &Expr| matches!(term.node(), Node::Variable(index) if *index >= law.inputs);
+        let variants: &[_] = if law.expr.terms().iter().any(is_constant) {
+            &[(false, 1.0)]
+        } else {
+            &[(false, 1.0 - BASELINE), (true, BASELINE)]
+        };
+        let share = share / orders.len() as f64;
+        orders.into_iter().cartesian_product(variants).map(move |(order, &(has_baseline, own))| {
+            let placed =
+                |index: usize| order.get(index).cloned().unwrap_or_else(|| Expr::variable(first + index - law.inputs));
+            let expr = law.expr.substitute(placed);
+            let expr = if has_baseline { expr + Expr::variable(first + law.constants.len()) } else { expr };
+            (expr, Listing { law, has_baseline, place, share: share * own })
+        })
+    }
+
+    fn matches<'a>(self, listed: Vec<(Expr, Listing<'a>)>, effort: usize) -> Vec<Match<'a>> {
+        let (data, columns) = (self.objective.data, self.objective.data.columns().len());
+        let is_possible =
+            |(expr, listing): &(Expr, Listing)| self.allowed.permits(expr) && listing.signs().len() <= data.rows();
+        // A law with its baseline follows the same law alone.
+        let runner = |team: &mut usize, (expr, listing): (Expr, Listing<'a>)| {
+            *team += usize::from(!listing.has_baseline);
+            Some(Runner::new(listing, *team, expr, columns, listing.signs(), -listing.share.ln()))
+        };
+        let runners = listed.into_iter().filter(is_possible).scan(0, runner).collect();
+        let mut runners = race(runners, self.objective.on(&data.head(ROWS)), effort, self.seed, self.deadline);
+        let more = data.head(FINAL_ROWS);
+        let (objective, least_variance) = (self.objective.on(&more), self.objective.on(&more).arithmetic_variance());
+        if data.rows() > ROWS {
+            train(&mut runners, objective, FINAL_STEPS, self.deadline);
+        }
+        let mut groups: Vec<Vec<&Runner<Listing>>> = Vec::new();
+        for runner in
+            runners.iter().filter(|runner| runner.loss().is_finite()).sorted_by_key(|runner| runner.label.rank())
+        {
+            let is_same = |group: &&mut Vec<&Runner<Listing>>| {
+                let tolerance = SAME_LOSS * runner.loss() + least_variance * more.rows() as f64;
+                group[0].constants() == runner.constants() && (group[0].loss() - runner.loss()).abs() <= tolerance
+            };
+            match groups.iter_mut().find(is_same) {
+                Some(group) => group.push(runner),
+                None => groups.push(vec![runner]),
+            }
+        }
+        let joined = |group: Vec<&Runner<Listing<'a>>>| {
+            let share: f64 = group.iter().map(|runner| runner.label.share).sum();
+            Match {
+                template: group[0].template(columns),
+                nats: group[0].nats(objective, least_variance) - (share / group[0].label.share).ln(),
+                listings: group.iter().map(|runner| runner.label).collect(),
+            }
+        };
+        groups.into_iter().map(joined).sorted_by(|a, b| a.nats.total_cmp(&b.nats)).collect()
+    }
+}
+
+impl<'a> Listing<'a> {
+    pub fn alone(law: &'a Law) -> Self {
+        Self { law, has_baseline: false, place: 0, share: 1.0 }
+    }
+
+    /// Of the laws that are one function, the likeliest names it, and then the first.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (Reverse(OrderedFloat(self.share)), self.place)
+    }
+
+    pub fn signs(&self) -> Vec<Option<f64>> {
+        self.law.signs.iter().copied().chain(self.has_baseline.then_some(None)).collect()
+    }
+
+    /// The names of its constants, none of which is that of one of the `columns`.
+    pub fn names(&self, columns: &[String]) -> Vec<String> {
+        let mut names = Vec::new();
+        for mut name in self.law.constants.iter().cloned().chain(self.has_baseline.then(|| "baseline".to_owned())) {
+            while columns.contains(&name) || names.contains(&name) {
+                name.push('_');
+            }
+            names.push(name);
+        }
+        names
+    }
+}
+
+#[cfg(test)]
+mod tests;
