@@ -223,7 +223,9 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     def front_(self) -> pd.DataFrame | list[pd.DataFrame]:
         def table(record: dict[str, Any]) -> pd.DataFrame:
             front = pd.DataFrame([{"name": None} | equation for equation in record["front"]])
-            front = front.drop(columns=["constants", "spread", "covariance", "field", "synonyms"], errors="ignore")
+            front = front.drop(
+                columns=["constants", "spread", "covariance", "textbook_form", "field", "synonyms"], errors="ignore"
+            )
             front["name"] = front.pop("name")
             return front.assign(row=front.index + 1, chosen=front.index == record["chosen"])
 

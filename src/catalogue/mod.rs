@@ -11,7 +11,7 @@ use crate::expr::{Expr, Node, Number, Tape, parse};
 use crate::runtime::Error;
 
 /// Every order of the columns is tried, and every law is fitted from many starts.
-const MOST_INPUTS: usize = 4;
+pub const MOST_INPUTS: usize = 4;
 const MOST_CONSTANTS: usize = 12;
 const LARGEST_SIZE: usize = 200;
 const MOST_LAWS: usize = 2000;
@@ -19,6 +19,9 @@ const MOST_BYTES: usize = 4 << 20;
 /// A fixed exponent with a denominator up to this is a fraction, however it is written.
 const LARGEST_DENOMINATOR: i64 = 6;
 
+/// A name is suggested if it shares this much of its pairs of letters with the one that was typed.
+const ALIKE: f64 = 0.6;
+const SUGGESTIONS: usize = 5;
 /// With this popularity, the few dozen laws that every fitting program offers are about as likely as all the others.
 const COMMON: f64 = 8.0;
 
@@ -45,6 +48,25 @@ impl Law {
     /// How many times as often it is fitted as a specialist's law.
     pub fn popularity(&self) -> f64 {
         if self.is_common { COMMON } else { 1.0 }
+    }
+
+    /// Whether a constant says where an input starts, as in `t - t0`.
+    pub fn has_origin(&self, input: usize) -> bool {
+        let bare = |term: &Expr| {
+            if let [only] = term.split_coefficient().1
+                && let Node::Variable(index) = only.node()
+            {
+                Some(*index)
+            } else {
+                None
+            }
+        };
+        let is_shifted = |part: &Expr| {
+            let terms = part.terms().iter().filter_map(bare).collect_vec();
+            terms.contains(&input)
+                && terms.iter().any(|&index| index >= self.inputs && self.signs[index - self.inputs].is_none())
+        };
+        self.expr.parts().any(is_shifted)
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -83,16 +105,19 @@ impl Catalogue {
 
     /// Case, spaces and punctuation do not matter. A built-in law is found even where they do not compete.
     pub fn find(&self, name: &str) -> Option<&Law> {
-        let is_name = name.chars().all(|letter| !"*/+?^".contains(letter));
-        let wanted = is_name.then(|| spelling(name))?;
+        let wanted = spelling(name);
         self.own.iter().chain(Self::built_in()).find(|law| spelling(&law.name) == wanted)
     }
 
-    /// The names that contain `text`, or that it contains.
+    /// The few names that are most like `text`.
     pub fn names_like(&self, text: &str) -> Vec<String> {
-        let wanted = spelling(text);
-        let is_like = |law: &&Law| spelling(&law.name).contains(&wanted) || wanted.contains(&spelling(&law.name));
-        self.own.iter().chain(Self::built_in()).filter(is_like).map(|law| law.name.clone()).collect()
+        let (wanted, laws) = (spelling(text), self.own.iter().chain(Self::built_in()));
+        let likeness = |law: &Law| match spelling(&law.name) {
+            own if own.contains(&wanted) || wanted.contains(&own) => 1.0,
+            own => strsim::sorensen_dice(&own, &wanted),
+        };
+        let alike = laws.filter(|law| likeness(law) > ALIKE).sorted_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+        alike.take(SUGGESTIONS).map(|law| law.name.clone()).collect()
     }
 }
 
@@ -157,7 +182,7 @@ impl Entry {
             name: one_line(&self.name),
             field: self.field.as_deref().map(one_line),
             is_common: self.common,
-            form: self.form.clone(),
+            form: one_line(&self.form),
             input_names: self.inputs.clone(),
             signs: constants.iter().map(sign).collect(),
             constants: constants.to_vec(),
@@ -191,9 +216,9 @@ mod tests {
     }
 
     #[test]
-    fn finds_a_name_however_it_is_typed_and_takes_no_expression_for_one() {
+    fn finds_a_name_however_it_is_typed() {
         let catalogue = Catalogue::default();
-        let found = ["michaelis menten", "MICHAELIS–MENTEN", "H*ill"].map(|name| catalogue.find(name));
+        let found = ["michaelis menten", "MICHAELIS–MENTEN", "Michaelis"].map(|name| catalogue.find(name));
         assert_eq!(
             found.map(|law| law.map(|law| law.constants.join(" "))),
             [Some("Vmax Km".into()), Some("Vmax Km".into()), None]

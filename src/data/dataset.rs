@@ -204,6 +204,18 @@ impl Dataset {
         self.select(&(0..rows.min(self.rows())).collect_vec())
     }
 
+    /// Up to `count` rows, and as many between each and the next, where functions that agree on a few distinct inputs
+    /// part. The new rows have no target of their own.
+    pub(crate) fn with_rows_between(&self, count: usize) -> Self {
+        const SHARE: f64 = 0.382;
+        let count = count.min(self.rows());
+        let mut both = self.select(&(0..2 * count).map(|row| row % count).collect_vec());
+        for column in &mut both.columns {
+            (0..count).for_each(|row| column[count + row] += SHARE * (column[(row + 1) % count] - column[row]));
+        }
+        both
+    }
+
     /// The data without some rows, which are given in ascending order.
     pub(crate) fn without(&self, rows: &[usize]) -> Self {
         self.select(&(0..self.rows()).filter(|row| rows.binary_search(row).is_err()).collect_vec())

@@ -154,3 +154,10 @@ fn derivatives_are_the_slopes_of_the_values() {
     });
     assert!(compared.get() > 1500, "only {} slopes were compared", compared.get());
 }
+
+#[test]
+fn numbers_are_listed_as_they_are_written() {
+    let numbers = super::samples::read("exp(-1.5*y)/(0.25 + x**2.5) + 7.5 + 11.5*x").written_numbers();
+    let decimals: Vec<_> = numbers.iter().map(|number| number.value()).collect();
+    assert_eq!(decimals, [11.5, 1.5, 2.5, 0.25, 7.5]);
+}

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Columns;
+use crate::algebra::to_digits_everywhere;
 use crate::expr::{Expr, Syntax, readable_symbol};
+use crate::problem::MOST_DIGITS;
 use crate::runtime::Error;
 use crate::verdict::{Flaw, Quality};
 
@@ -45,6 +47,9 @@ pub(crate) struct Scores {
 pub struct Name {
     /// Such as `Michaelis-Menten`.
     pub name: String,
+    /// As the catalogue writes it.
+    #[serde(rename = "textbook_form")]
+    pub form: String,
     /// Where it goes by that name.
     pub field: Option<String>,
     /// Other laws that are the same function.
@@ -164,8 +169,7 @@ impl Equation {
     /// The equation with the names of its [constants](Self::constants) in their places, such as `c1*x**c2`.
     pub fn named(&self) -> Option<String> {
         Some(
-            self.named
-                .as_ref()?
+            to_digits_everywhere(self.named.as_ref()?, MOST_DIGITS)
                 .print(Syntax::Sympy, &self.all_names().iter().map(|name| readable_symbol(name)).collect::<Vec<_>>()),
         )
     }

@@ -106,7 +106,11 @@ impl<'a> Member<'a> {
     }
 }
 
-impl Ensemble<'_> {
+impl<'a> Ensemble<'a> {
+    pub fn likeliest(&self) -> &'a Equation {
+        self.members.iter().max_by(|a, b| a.probability.total_cmp(&b.probability)).expect("it has members").equation
+    }
+
     /// For each row the distributions of the curve and of a new measurement, for intervals of this `level`.
     pub fn mixtures(&self, columns: &[Vec<f64>], rows: usize, level: f64) -> Vec<[Mixture; 2]> {
         let forecast = |member: &Member| (member.forecast(self.scale, columns, rows), member.widening(level));

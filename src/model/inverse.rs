@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::forecast::Ensemble;
 use super::interval::{CHUNK, check_level, chunk_of};
-use super::{Input, Model};
+use super::{Equation, Input, Model};
 use crate::data::names::position;
 use crate::runtime::Error;
 
@@ -14,6 +14,8 @@ const REACH: f64 = 0.5;
 /// The places at which the curve is looked at first, in each range's length.
 const STEPS: usize = 128;
 const BISECTIONS: usize = 44;
+/// The gap that so many leave, on the scale of the noise.
+const ARITHMETIC: f64 = 1e-9;
 /// An interval's end is looked for at distances that double up to the whole reach, and is then narrowed down.
 const DOUBLINGS: i32 = 12;
 const END_BISECTIONS: usize = 20;
@@ -58,6 +60,7 @@ impl Model {
             Solver {
                 model: self,
                 ensemble: &ensemble,
+                equation: self.equation(),
                 unknown,
                 columns: chunk_of(columns, index * CHUNK),
                 measured,
@@ -82,6 +85,8 @@ impl Model {
 struct Solver<'a> {
     model: &'a Model,
     ensemble: &'a Ensemble<'a>,
+    /// The one whose curve is being followed.
+    equation: &'a Equation,
     unknown: usize,
     columns: Vec<Vec<f64>>,
     measured: &'a [f64],
@@ -90,20 +95,34 @@ struct Solver<'a> {
 
 impl Solver<'_> {
     fn solve(mut self) -> Vec<Estimate> {
+        let (places, are_ambiguous) = self.roots();
+        // The user may have chosen an equation so unlikely that its own estimate lies outside the interval.
+        let likeliest = self.ensemble.likeliest();
+        let is_likeliest = std::ptr::eq(self.equation, likeliest);
+        self.equation = likeliest;
+        let centres = if is_likeliest { places.clone() } else { self.roots().0 };
+        let [lows, highs] = [-1.0, 1.0].map(|direction| self.ends(&centres, direction));
+        let estimate = |(place, low, high, is_ambiguous): (f64, f64, f64, bool)| {
+            let value = self.input().at(place);
+            let bounds = if value.is_nan() { (value, value) } else { (low.min(value), high.max(value)) };
+            Estimate { value, bounds, is_ambiguous }
+        };
+        izip!(places, lows, highs, are_ambiguous).map(estimate).collect()
+    }
+
+    /// Where the curve takes each measurement, if just once, and whether it does so more often.
+    fn roots(&mut self) -> (Vec<f64>, Vec<bool>) {
         let crossings = self.crossings();
         let only = |own: &Vec<(f64, f64)>| own.iter().copied().exactly_one().unwrap_or((f64::NAN, f64::NAN));
-        let places = self.bisect(crossings.iter().map(only).collect(), BISECTIONS, Self::are_above);
-        // A pole changes the sign too.
-        let places = izip!(&places, self.are_plausible(&places, 0.999_999))
-            .map(|(&place, is_root)| if is_root { place } else { f64::NAN });
-        let places = places.collect_vec();
-        let [lows, highs] = [-1.0, 1.0].map(|direction| self.ends(&places, direction));
-        let estimate = |(place, low, high, crossings): (f64, f64, f64, Vec<_>)| Estimate {
-            value: self.input().at(place),
-            bounds: (low, high),
-            is_ambiguous: crossings.len() > 1,
-        };
-        izip!(places, lows, highs, crossings).map(estimate).collect()
+        let pairs = crossings.iter().map(only).collect_vec();
+        let (above, under): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
+        let nearest = izip!(self.gaps(&above), self.gaps(&under)).map(|(above, under)| above.min(-under)).collect_vec();
+        let places = self.bisect(pairs, BISECTIONS, Self::are_above);
+        // A pole changes the sign too, but the gap grows on the way there.
+        let roots = izip!(&places, self.gaps(&places), nearest, self.measured).map(|(&place, gap, nearest, &y)| {
+            if (gap.abs() - nearest) * self.ensemble.scale.slope(y) < ARITHMETIC { place } else { f64::NAN }
+        });
+        (roots.collect(), crossings.iter().map(|own| own.len() > 1).collect())
     }
 
     /// For each row, pairs of places at which the curve is above and under the measurement.
@@ -133,17 +152,16 @@ impl Solver<'_> {
         let mut pairs = places.iter().map(|&place| (place, f64::NAN)).collect_vec();
         for distance in (-DOUBLINGS..=0).map(|power| direction * (1.0 + 2.0 * REACH) * 2f64.powi(power)) {
             let further = places.iter().map(|place| (place + distance).clamp(-REACH, 1.0 + REACH)).collect_vec();
-            for (pair, place, is_plausible) in izip!(&mut pairs, &further, self.are_plausible(&further, self.level)) {
+            for (pair, place, is_plausible) in izip!(&mut pairs, &further, self.are_plausible(&further)) {
                 if pair.1.is_nan() {
                     *(if is_plausible { &mut pair.0 } else { &mut pair.1 }) = *place;
                 }
             }
         }
-        let ends = self.bisect(pairs, END_BISECTIONS, |own, places| own.are_plausible(places, own.level));
-        let end = |(place, end): (&f64, f64)| {
-            if end.is_nan() && !place.is_nan() { direction * f64::INFINITY } else { self.input().at(end) }
-        };
-        places.iter().zip(ends).map(end).collect()
+        let ends = self.bisect(pairs, END_BISECTIONS, Self::are_plausible);
+        ends.into_iter()
+            .map(|end| if end.is_nan() { direction * f64::INFINITY } else { self.input().at(end) })
+            .collect()
     }
 
     /// Narrows down pairs of places at which something `holds` and does not.
@@ -174,24 +192,19 @@ impl Solver<'_> {
     /// By how much the curve is above the measurements.
     fn gaps(&mut self, places: &[f64]) -> Vec<f64> {
         self.move_to(places);
-        izip!(self.model.equation().values(&self.columns, places.len()), self.measured)
-            .map(|(curve, y)| curve - y)
-            .collect()
+        izip!(self.equation.values(&self.columns, places.len()), self.measured).map(|(curve, y)| curve - y).collect()
     }
 
     fn are_above(&mut self, places: &[f64]) -> Vec<bool> {
         self.gaps(places).into_iter().map(|gap| gap > 0.0).collect()
     }
 
-    /// Whether each measurement lies within the interval for a new one, or on the curve itself.
-    fn are_plausible(&mut self, places: &[f64], level: f64) -> Vec<bool> {
-        let gaps = self.gaps(places);
-        let mixtures = self.ensemble.mixtures(&self.columns, places.len(), level);
+    /// Whether each measurement lies within the interval for a new one.
+    fn are_plausible(&mut self, places: &[f64]) -> Vec<bool> {
+        self.move_to(places);
+        let mixtures = self.ensemble.mixtures(&self.columns, places.len(), self.level);
         let chances =
             izip!(mixtures, self.measured).map(|([_, new], &y)| new.chance_below(self.ensemble.scale.apply(y)));
-        let unit = |y: f64| self.ensemble.scale.slope(y).recip();
-        izip!(chances, gaps, self.measured)
-            .map(|(chance, gap, &y)| (chance - 0.5).abs() <= level / 2.0 || gap.abs() < 1e-9 * unit(y))
-            .collect()
+        chances.map(|chance| (chance - 0.5).abs() <= self.level / 2.0).collect()
     }
 }

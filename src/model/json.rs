@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::equation::Scores;
-use super::{Columns, Equation, Language, Model, Run};
+use super::{Columns, Equation, Language, Model, Noise, Run};
 use crate::expr::{Syntax, parse};
 use crate::runtime::Error;
 
@@ -87,6 +87,14 @@ impl Model {
             serde_json::from_str(json).map_err(|error| damaged(&error))?;
         if front.get(chosen).is_none_or(|chosen| chosen.equation != equation.equation) {
             return Err(damaged(&"`equation` is not the `chosen` one of the `front`"));
+        }
+        let is_sound = |SavedEquation { scores, .. }: &SavedEquation| {
+            scores.probability.is_none_or(|own| (0.0..=1.0).contains(&own))
+                && scores.spread.as_ref().is_none_or(|own| own.noise_variance >= 0.0)
+        };
+        let has_scale = run.noise.is_none_or(|(Noise::Even(size) | Noise::Relative(size))| size > 0.0);
+        if !(has_scale && front.iter().all(is_sound) && columns.inputs.iter().all(|input| input.low <= input.high)) {
+            return Err(damaged(&"a range, a probability or the noise is impossible"));
         }
         let parsed = |text: &str, mut names: Vec<String>| {
             let known = names.len();

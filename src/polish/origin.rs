@@ -52,10 +52,9 @@ impl Fitter<'_> {
             let (shift, had_phase) = (angle.rate(term) * origin.value(), angle.phase.has_decimals());
             angle.terms[term].1 = angle.terms[term].1.clone() + -origin;
             let moved = match function {
-                Exp => angle.expr().call(Exp) * shift.exp(),
-                _ => angle.shifted(shift).expr().call(*function),
+                Exp => with_factor(&expr, part, angle.expr().call(Exp), shift),
+                _ => expr.replace(part, &angle.shifted(shift).expr().call(*function)),
             };
-            let moved = expr.replace(part, &moved);
             let trial =
                 (moved.size() <= self.allowed.max_size && !self.deadline.is_overdue()).then(|| self.fit(&moved))?;
             let distance = |index: &usize| OrderedFloat((trial.template.values[*index] - angle.rate(term)).abs());
@@ -71,6 +70,19 @@ impl Fitter<'_> {
         let moved = expr.parts().find_map(recentred)?;
         self.with_origins(&moved).or_else(|| self.turn_phases(&moved)).or(Some(moved))
     }
+}
+
+/// `expr` with `new*exp(shift)` in the place of `old`. A bracket whose scale `old` sets is divided by that factor.
+fn with_factor(expr: &Expr, old: &Expr, new: Expr, shift: f64) -> Expr {
+    let is_scaled_by_old =
+        |part: &&Expr| matches!(part.split_exponent().0.node(), Node::Sum(terms) if terms.contains(old));
+    let Some(power) = expr.parts().filter(|part| matches!(part.node(), Node::Power(_))).find(is_scaled_by_old) else {
+        return expr.replace(old, &(new * shift.exp()));
+    };
+    let (bracket, exponent) = power.split_exponent();
+    let terms =
+        bracket.terms().iter().map(|term| if term == old { new.clone() } else { term.clone() * (-shift).exp() });
+    expr.replace(power, &(terms.sum::<Expr>().pow(exponent) * (shift * exponent.value()).exp()))
 }
 
 /// For values far from zero: the roundest number near their middle.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::expr::{Number, readable_symbol};
+use crate::expr::{Expr, Number, readable_symbol};
 use crate::model::{Constant, Equation, Model};
 use crate::numeric::stats::to_digits;
 use crate::runtime::Stop;
@@ -55,11 +55,18 @@ impl Model {
     /// If the chosen equation is a named law: its name with its constants, its form, and its other names.
     pub(super) fn naming(&self) -> Option<Vec<String>> {
         let (chosen, law) = (self.equation(), self.equation().law()?);
-        let constants = chosen.constants().iter().map(|constant| format!("{} = {constant}", constant.name)).join(", ");
+        let text = |own: &Constant| match chosen.quality() == Quality::Exact && own.is_within(SHARP) {
+            true => format!("{} = {}", own.name, Constant { standard_error: Some(0.0), ..own.clone() }),
+            false => format!("{} = {own}", own.name),
+        };
+        let constants = chosen.constants().iter().map(text).join(", ");
+        // A fixed number tells the units of the constants, as the gas constant does.
+        let has_numbers = chosen.named.as_ref().is_some_and(Expr::has_decimals);
         let synonyms = law.synonyms.iter().take(SYNONYMS).join("; ");
         let lines = [
             Some(if constants.is_empty() { law.name.clone() } else { format!("{}: {constants}", law.name) }),
             chosen.named().map(|named| format!("  {named}")),
+            has_numbers.then(|| format!("  In the catalogue it is {}.", law.form)),
             (!synonyms.is_empty()).then(|| format!("  The same form goes by other names: {synonyms}.")),
         ];
         Some(lines.into_iter().flatten().collect())
@@ -116,14 +123,17 @@ impl Model {
         let held_out = chosen
             .held_out_r2()
             .map(|r2| format!(", and {} on the {} held out from the search", r2_text(r2), run.rows_held_out));
-        let has_rivals = self.front.iter().any(Equation::is_rival) && !chosen.is_rival();
+        let has_rivals = self.front.iter().any(Equation::is_rival)
+            && !chosen.is_rival()
+            && self.front.iter().all(|other| other.probability() <= chosen.probability());
         let remarks = [
             Some(format!("R² is {} on {} rows{}.", r2_text(chosen.r2()), run.rows_used, held_out.unwrap_or_default())),
             (chosen.quality() != Quality::Exact)
                 .then(|| format!("The root mean square error is {}.", self.error_text())),
             Some(self.verdict()),
-            (run.outliers > 0)
-                .then(|| format!("Gross outliers, which count in R² but not in the constants: {}.", run.outliers)),
+            (run.outliers > 0).then(|| {
+                format!("Gross outliers, which count in R² and the error, but not in the constants: {}.", run.outliers)
+            }),
             (run.weighed_by_rounding && chosen.quality() != Quality::Exact).then(|| {
                 "The inputs are rounded. Rows where that matters most count less in the constants, but not in R²."
                     .to_owned()

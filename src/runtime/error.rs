@@ -127,8 +127,14 @@ pub enum Error {
     BadCatalogue(String),
     #[error("`{name}` is neither a law of the catalogue nor an equation in the columns; {}", laws_like(like))]
     UnknownLaw { name: String, like: Vec<String> },
-    #[error("the inputs of `{law}` are {wanted}, but the table's are {}; choose them with --columns", quoted(columns))]
+    #[error("`{law}` takes {wanted} of the inputs, and the table has {}; choose them with --columns", quoted(columns))]
     InputsOfLaw { law: String, wanted: usize, columns: Vec<String> },
+    #[error("`{law}` has no constant `{name}`; its constants are {}", quoted(known))]
+    UnknownConstant { law: String, name: String, known: Vec<String> },
+    #[error(
+        "`{law}` does not fit: `{constant}` would have the wrong sign. To allow that, give `{form}` as the form, in your columns"
+    )]
+    WrongSign { law: String, constant: String, form: String },
     #[error("no constants of the usual signs give `{0}` a value on every row; write its equation as the form")]
     UnfitLaw(String),
     #[error("the numbers are too large to fit; divide the target by a power of ten")]

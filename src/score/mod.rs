@@ -84,12 +84,12 @@ impl Scorer<'_> {
 
     /// Only the risk and the clutter.
     pub fn risks_of(&self, expr: &Expr, stage: Stage, rows: usize) -> Score {
-        let (size, arcs) = match stage {
+        let (size, stand_ins) = match stage {
             // Whether a net's frequency was fitted or is exact shows only once it is rounded.
             Stage::Net { cost } => (NODES_PER_COST * cost, 0.0),
-            Stage::Finished => (expr.size() as f64, self.risks.price_of_arcs(expr)),
+            Stage::Finished => (expr.size() as f64, self.risks.price_of_stand_ins(expr)),
         };
-        let risk = self.risks.price(expr, rows, self.unexplained) + arcs;
+        let risk = self.risks.price(expr, rows, self.unexplained) + stand_ins;
         Score { risk, clutter: clutter::price(size, rows, self.unexplained), ..Score::default() }
     }
 }

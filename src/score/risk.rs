@@ -12,7 +12,7 @@ use statrs::function::factorial::ln_binomial;
 use super::fragility::fragility;
 use super::threading::Threading;
 use crate::data::Dataset;
-use crate::expr::{Expr, Function, Node};
+use crate::expr::{Expr, Function, Node, Number};
 use crate::numeric::stats::range;
 use crate::runtime::Chance;
 
@@ -35,6 +35,8 @@ const STEEPNESS: f64 = 4.0;
 const ARC: f64 = 4.0;
 /// Over so short a stretch of its argument, a function leaves its chord by under a hundredth of its rise.
 const FLAT: f64 = 0.08;
+/// The evidence takes a measured exponent to be of about this size. Larger ones get the tail of Cauchy's distribution.
+const USUAL_EXPONENT: f64 = 3.0;
 const PROBES: usize = 2048;
 /// How far outside its range a column is probed, in mean gaps between rows.
 const REACH: f64 = 6.0;
@@ -90,11 +92,14 @@ impl Risks {
         choice + wildness + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
     }
 
-    /// For waves whose frequency was fitted although the table holds less than half a turn of them, and for functions
-    /// that are only lines.
-    pub fn price_of_arcs(&self, expr: &Expr) -> f64 {
+    /// For constants so unusual that their part only stands in for another function: waves whose frequency was fitted
+    /// although the table holds less than half a turn of them, functions that are only lines, and steep powers.
+    pub fn price_of_stand_ins(&self, expr: &Expr) -> f64 {
         let is_arc = |&(_, _, angle): &(_, _, &Expr)| angle.has_decimals() && self.width_of(angle) < PI;
-        ARC * (expr.waves().filter(is_arc).count() + self.flat_functions(expr)) as f64
+        let exponents =
+            expr.parts().map(|part| part.split_exponent().1.abs()).filter(|own| matches!(own, Number::Decimal(_)));
+        let tails: f64 = exponents.unique().map(|own| 2.0 * (own.value() / USUAL_EXPONENT).max(1.0).ln()).sum();
+        ARC * (expr.waves().filter(is_arc).count() + self.flat_functions(expr)) as f64 + tails
     }
 
     /// Those of its functions and powers whose arguments vary too little on the table to bend them.
@@ -182,9 +187,15 @@ mod tests {
 
     #[test]
     fn a_fitted_frequency_needs_half_a_turn() {
-        let price = |text| risks().price_of_arcs(&read(text));
+        let price = |text| risks().price_of_stand_ins(&read(text));
         assert_eq!(["cos(0.07*x)", "cos(0.7*x)", "cos(x/16)"].map(price), [ARC, 0.0, 0.0]);
         assert_eq!(["exp(1e-9*x)", "exp(0.1*x)", "log(1e-9*x)", "1/(x + 9e9)"].map(price), [ARC, 0.0, 0.0, ARC]);
+    }
+
+    #[test]
+    fn a_measured_exponent_pays_only_if_it_is_steep() {
+        let [usual, steep] = ["x**2.7", "x**19.2"].map(|text| risks().price_of_stand_ins(&read(text)));
+        assert!(usual == 0.0 && steep > 3.0);
     }
 
     #[test]

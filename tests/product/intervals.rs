@@ -42,6 +42,12 @@ fn rivals_widen_an_interval_past_the_data_and_tell_where_to_measure() {
     let rows = model.measure_next();
     assert!(rows.len() == 5 && rows.iter().all(|row| (0.5..=15.0).contains(&row[0])) && rows[4][0] > 12.0, "{rows:?}");
     assert!(alone.measure_next().is_empty());
+
+    // Another equation has another estimate, and no narrower interval.
+    let (mut other, bounds) =
+        (model.clone(), |model: &Model| model.solve_for("x", &[[]], &[4.0], 0.95).unwrap()[0].bounds);
+    other.choose_row(2).unwrap();
+    assert!(bounds(&other).0 <= bounds(&model).0 && bounds(&other).1 >= bounds(&model).1, "{other}");
 }
 
 #[test]

@@ -134,6 +134,23 @@ fn weights_decide_which_rows_count() {
 }
 
 #[test]
+fn weights_reach_the_layered_method_and_the_dimensionless_groups() {
+    let clean = table(120, [("v", 1.0, 5.0), ("t", 1.0, 5.0)], |[v, t]| v * t);
+    // Every other row follows another law, and is far too large a part to pass for outliers.
+    let target = clean.target().iter().enumerate().map(|(row, y)| if row % 2 == 0 { *y } else { 3.0 * y + 4.0 });
+    let inputs = clean.names().iter().cloned().zip(clean.columns().iter().cloned());
+    let data =
+        Dataset::new(inputs, ("target", target.collect())).unwrap().with_weights(&[1.0, 1e-12].repeat(60)).unwrap();
+    let layered = Options { method: gradlaw::Method::Layered, patience: Some(0.1), ..patient() };
+    for options in
+        [layered, Options { unit: strings(&["v=m/s", "t=s", "target=m"]), patience: Some(0.02), ..patient() }]
+    {
+        let model = fit_with(&data, options);
+        assert!((model.equation().predict(&[[2.0], [3.0]]).unwrap()[0] - 6.0).abs() < 0.01, "{model}");
+    }
+}
+
+#[test]
 fn each_constant_gets_the_unit_that_makes_the_equation_consistent() {
     let data = table(200, [("v", 1.0, 9.0), ("t", 0.0, 3.0)], |[v, t]| v * t - 4.905 * t * t + 2.0);
     let model = fit_with(&data, Options { unit: strings(&["v=m/s", "t=s", "target=m"]), ..patient() });

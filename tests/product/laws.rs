@@ -1,6 +1,6 @@
 //! Named laws, and the probabilities of equations.
 
-use gradlaw::{Equation, Model, Options, Quality};
+use gradlaw::{Dataset, Equation, Model, Options, Quality};
 
 use crate::{curve, fit, fit_form, gradlaw, noisy_table, patient, printed, refusal, table};
 
@@ -93,6 +93,7 @@ fn a_named_form_gets_the_fit_of_its_equation() {
 fn a_name_that_cannot_be_fitted_gets_its_reason() {
     let message = |option| refusal(&mut gradlaw(&["fit", "examples/spring.csv", option]));
     assert!(message("--form=Michaelis").contains("similar names are `Michaelis-Menten`"));
+    assert!(message("--form=4-parameter logistic").contains("`Four-parameter logistic`"));
     assert!(message("--form=Hill").contains("choose them with --columns"));
     assert!(message("--catalogue=nowhere.toml").contains("cannot read nowhere.toml"));
     assert!(message("--catalogue=Cargo.toml").contains("the catalogue is faulty"));
@@ -120,4 +121,42 @@ fn many_columns_that_each_add_a_little_get_a_shrunken_sum() {
     let model = fit(&noisy_table(45, columns, 0.5, 7, |row| row.iter().sum()));
     let corners = model.equation().predict(&[[0.0, 1.0]; 12]).unwrap();
     assert!(model.equation().uses().len() == 12 && (8.0..13.0).contains(&(corners[1] - corners[0])), "{model}");
+    let (low, high) = model.intervals(&[[1.0]; 12], 0.95).unwrap()[0].curve;
+    assert!(low < 12.0 && 12.0 < high && high - low < 4.0, "{low} to {high}");
+}
+
+#[test]
+fn a_law_that_could_pass_through_every_distinct_row_does_not_compete() {
+    let three = Dataset::new([("x", vec![1.0, 2.0, 4.0])], ("y", vec![3.1, 4.7, 6.2])).unwrap();
+    assert_ne!(fit(&three).equation().quality(), Quality::Exact);
+    let two_levels = fit(&curve([1.0, 5.0].repeat(6), 0.1, 8, |x| 1.3 * x + 2.0));
+    assert!(two_levels.front().iter().all(|own| own.law().is_none() || own.constants().len() < 3), "{two_levels}");
+    assert!(two_levels.equation().probability() < Some(0.8), "{two_levels}");
+}
+
+#[test]
+fn growth_over_calendar_years_has_plain_constants_with_or_without_its_name() {
+    let data = curve((1990..2020).map(f64::from), 8.0, 9, |year| 500.0 / (1.0 + (-0.33 * (year - 2004.0)).exp()));
+    for model in [fit(&data), fit_form(&data, "Logistic growth")] {
+        assert!(has_constants(&model, &[("K", 500.0), ("r", 0.33), ("t0", 2004.0)]), "{model}");
+    }
+    let model = gradlaw::fit(&data, &Options { catalogue: Some("none".into()), ..patient() }).unwrap();
+    let is_plain = |own: &gradlaw::Constant| (1e-3..1e4).contains(&own.value.abs()) && own.standard_error.is_some();
+    assert!(model.equation().constants().iter().all(is_plain), "{model}");
+}
+
+#[test]
+fn a_form_counts_once_whichever_of_its_coefficients_are_exact() {
+    let model = fit(&curve(steps(30, 0.3), 0.1, 10, |x| 2.0 * x + 1.0));
+    assert_eq!(model.front().iter().filter(|own| name(own) == Some("Straight line")).count(), 1, "{model}");
+    assert_eq!(name(model.equation()), Some("Straight line"), "{model}");
+}
+
+#[test]
+fn a_named_form_keeps_its_signs_and_needs_no_time() {
+    let named =
+        |data, seconds| gradlaw::fit(&data, &Options { form: Some("Michaelis-Menten".into()), seconds, ..patient() });
+    let falling = named(curve(steps(20, 0.5), 0.01, 11, |x| 3.0 * x / (x - 0.2)), 3600.0);
+    assert!(falling.unwrap_err().to_string().contains("`Km` would have the wrong sign"));
+    assert!(named(curve(steps(20, 0.5), 0.01, 11, |x| 3.0 * x / (x + 2.0)), 1e-9).is_ok());
 }

@@ -55,7 +55,8 @@ fn size_picks_another_equation_of_the_front() {
 fn damaged_and_newer_files_are_refused() {
     assert!(matches!(Model::from_json(r#"{"format": 3}"#), Err(Error::NewerModel(3))));
     let strange = FORMAT_1.replace("0.92*mass", "0.92*stranger");
-    for json in ["", "[]", &FORMAT_1[..FORMAT_1.len() / 2], &strange] {
+    let reversed = FORMAT_1.replace(r#""high": "#, r#""high": -"#);
+    for json in ["", "[]", &reversed, &FORMAT_1[..FORMAT_1.len() / 2], &strange] {
         assert!(matches!(Model::from_json(json), Err(Error::DamagedModel(_))), "{json}");
     }
 }

@@ -48,6 +48,22 @@ pub fn ordered_terms(terms: &[Expr]) -> Vec<&Expr> {
     ordered
 }
 
+impl Expr {
+    /// Its numbers from left to right as it is written, without their signs.
+    pub fn written_numbers(&self) -> Vec<Number> {
+        let parts = match self.node() {
+            Node::Number(number) => return vec![number.abs()],
+            Node::Sum(terms) => ordered_terms(terms).into_iter().cloned().collect(),
+            Node::Product(_) => {
+                let Fraction { above, below, .. } = Fraction::of(self);
+                [above, below].concat()
+            }
+            node => node.operands().to_vec(),
+        };
+        parts.iter().flat_map(Self::written_numbers).collect()
+    }
+}
+
 fn degree(term: &Expr) -> f64 {
     let powers = term.factors().iter().map(Expr::split_exponent);
     powers.filter(|(base, _)| matches!(base.node(), Node::Variable(_))).map(|(_, power)| power.value()).sum()

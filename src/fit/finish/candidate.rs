@@ -47,8 +47,8 @@ impl Finisher<'_> {
     pub(super) fn shortened(&self, fitted: &Fitted, loosened: Option<Loosened>, fitter: Fitter) -> Candidate {
         let rounded = fitter.shorten(fitted, self.max_digits());
         let values = &rounded.written;
-        let text = fitted.template.with_values(values).print(Syntax::Sympy, &vec![String::new(); self.ranges.len()]);
-        let place = |&index: &usize| text.find(&Number::decimal(values[index].abs()).to_string());
+        let numbers = fitted.template.with_values(values).written_numbers();
+        let place = |&index: &usize| numbers.iter().position(|&number| number == Number::decimal(values[index].abs()));
         let order = (0..values.len()).sorted_by_key(|index| place(index).unwrap_or(usize::MAX)).collect_vec();
         self.candidate(fitted, loosened, &rounded, &order, &[])
     }
@@ -79,9 +79,7 @@ impl Finisher<'_> {
                 ..constant(free.template.values[index], free.error_if_determined(index), None)
             })
         });
-        let is_free = |name: &String| !names.contains(name) && !self.sample.names().contains(name);
-        let all_names = names.iter().cloned().chain((1..).map(|number| format!("c{number}")).filter(is_free));
-        let constants = measured.chain(carriers).chain(freed).zip(all_names);
+        let constants = measured.chain(carriers).chain(freed).zip(self.names_after(names));
         let constants = constants.map(|(constant, name)| Constant { name, ..constant }).collect_vec();
 
         let (shape, skipped) =
@@ -99,6 +97,12 @@ impl Finisher<'_> {
             constants,
             ..self.judged(rounded.at_values(), fitted.template.clone())
         }
+    }
+
+    /// The `given` names of constants, and then `c1`, `c2` and so on.
+    pub(super) fn names_after(&self, given: &[String]) -> impl Iterator<Item = String> {
+        let is_free = |name: &String| !given.contains(name) && !self.sample.names().contains(name);
+        given.iter().cloned().chain((1..).map(|number| format!("c{number}")).filter(is_free))
     }
 
     /// An equation that is printed as it is.

@@ -74,7 +74,10 @@ impl Finisher<'_> {
         let is_shown = |(equation, _): &&(Equation, &Candidate)| {
             let beats = |other: &&Equation| other.size() <= equation.size() && other.r2() > equation.r2();
             let leads = leaders.iter().any(|leader| leader.expr == equation.expr) && !leaders.iter().any(beats);
-            leads || equation.expr == chosen || equation.is_rival() || likeliest.contains(&&equation.expr)
+            leads
+                || equation.expr == chosen
+                || equation.is_rival()
+                || (likeliest.contains(&&equation.expr) && equation.r2() > 0.0)
         };
         let shown = kept.iter().filter(is_shown).collect_vec();
         // Only an equation that the user can see may count against another.
@@ -125,6 +128,7 @@ impl Finisher<'_> {
         let (r2, rmse) = score(&predicted, table)?;
         let held_out_r2 =
             self.held_out.as_ref().and_then(|rows| score(&expr.evaluate(rows.columns(), rows.rows()), rows));
+        let listed = if candidate.is_final { constants.len() } else { 0 };
         let (fitted, objective) = (unrounded.values.len(), self.scale.on(self.split.fitted()));
         let spare_rows = self.sample.rows().saturating_sub(fitted + misfit.outliers.len());
         let scores = Scores {
@@ -136,7 +140,11 @@ impl Finisher<'_> {
             is_rival: false,
             probability: Some(*probability),
             law: None,
-            likelihood: Likelihood::new(objective.log_likelihood(&predicted, self.stretch), fitted, table.rows()),
+            likelihood: Likelihood::new(
+                objective.log_likelihood(&predicted, self.stretch),
+                fitted + listed,
+                table.rows(),
+            ),
             spread: (spare_rows > 0 && misfit.variance.is_finite()).then(|| Spread {
                 covariance_root: Vec::new(),
                 noise_variance: misfit.variance,

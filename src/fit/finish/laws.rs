@@ -62,9 +62,9 @@ impl<'a> Finisher<'a> {
         matches.into_iter().filter(is_hopeful).take(MOST_MATCHES).collect()
     }
 
-    pub(super) fn finished_laws(&self, matches: &[Match], fitter: Fitter) -> Vec<Candidate> {
+    pub(super) fn finished_laws(&self, matches: &[&Match], fitter: Fitter) -> Vec<Candidate> {
         let in_time = || matches.par_iter().filter(|_| !self.deadline.is_overdue());
-        let as_law = |Match { template, listings, .. }: &Match| {
+        let as_law = |Match { template, listings, .. }: &&Match| {
             let fitted = fitter.refit(template.clone());
             let matters = |(index, sign): (usize, Option<f64>)| {
                 let most = if sign.is_some() { UNBOUNDED * fitted.template.values[index].abs() } else { f64::INFINITY };
@@ -95,22 +95,30 @@ impl<'a> Finisher<'a> {
         candidate
     }
 
+    /// A law keeps its textbook's form, in which constants may be multiplied together.
     pub(super) fn of_law(&self, fitted: &Fitted, known: Known, fitter: Fitter) -> Candidate {
-        let candidate = self.judged(self.written(fitted, fitter), fitted.template.clone());
-        self.named(candidate, fitted, &fitted.template.values, known, fitter)
+        let (law, numbers) = (&fitted.template, Template::open(&fitted.expr(), self.ranges.len()));
+        let untied = (numbers.values.len() == law.values.len()).then(|| fitter.refit(numbers));
+        let Some(untied) = untied.filter(|own| fitted.nats(fitted.loss - own.loss) < ROUNDING_LOSS) else {
+            return self.named(
+                self.judged(self.with_equal_digits(fitted, fitter), law.clone()),
+                fitted,
+                &law.values,
+                known,
+                fitter,
+            );
+        };
+        let Rounded { written, listed } = fitter.shorten(&untied, self.max_digits());
+        let candidate = self.judged(untied.template.with_values(&written), law.clone());
+        // The other numbers follow the rounding of an exponent, and the law's constants must agree with them.
+        let as_listed = Candidate { unrounded: Template { values: listed, ..untied.template }, ..candidate.clone() };
+        let agreeing = self.reproduced(&as_listed, law.clone());
+        self.named(candidate, fitted, &agreeing.as_ref().unwrap_or(law).values, known, fitter)
     }
 
-    /// A law keeps its textbook's form, in which constants may be multiplied together. If that ties numbers of the
-    /// equation, all get the same digits, so that equal ones stay equal.
-    fn written(&self, fitted: &Fitted, fitter: Fitter) -> Expr {
+    /// Where a law ties numbers of the equation, this keeps equal ones equal.
+    fn with_equal_digits(&self, fitted: &Fitted, fitter: Fitter) -> Expr {
         let (whole, most) = (fitted.expr(), self.max_digits());
-        let untied = Some(Template::open(&whole, self.ranges.len()))
-            .filter(|own| own.values.len() == fitted.template.values.len());
-        if let Some(untied) =
-            untied.map(|own| fitter.refit(own)).filter(|own| fitted.nats(fitted.loss - own.loss) < ROUNDING_LOSS)
-        {
-            return untied.template.with_values(&fitter.shorten(&untied, most).written);
-        }
         let holds = |short: &Expr| fitted.nats(fitter.objective.loss_of(short) - fitted.loss) < ROUNDING_LOSS;
         let short = (2..most).map(|digits| to_digits_everywhere(&whole, digits)).find(holds);
         short.unwrap_or_else(|| to_digits_everywhere(&whole, most))
@@ -151,7 +159,7 @@ impl<'a> Finisher<'a> {
     }
 
     /// Its fitted numbers, and the exact coefficients that could be fitted too.
-    fn freedom(&self, Candidate { unrounded, .. }: &Candidate) -> usize {
+    pub(super) fn freedom(&self, Candidate { unrounded, .. }: &Candidate) -> usize {
         unrounded.loosened_where(&self.sample.head(FEW_ROWS), |role| role != Role::Exponent).0.values.len()
     }
 
@@ -161,9 +169,9 @@ impl<'a> Finisher<'a> {
         let synonyms = others.map(|other| other.law.name.clone()).unique().take(MOST_SYNONYMS).collect();
         let name = format!("{}{}", first.law.name, if first.has_baseline { " with a baseline" } else { "" });
         Known {
-            name: Name { name, field: first.law.field.clone(), synonyms },
+            name: Name { name, form: first.law.form.clone(), field: first.law.field.clone(), synonyms },
             is_common: first.law.is_common && !first.has_baseline,
-            constants: first.names(self.sample.names()),
+            constants: first.names(&self.sample),
             share: listings.iter().map(|listing| listing.share).sum(),
         }
     }

@@ -140,9 +140,12 @@ impl<'a> Finisher<'a> {
         let best =
             candidates.iter().min_by(|a, b| a.score.total().total_cmp(&b.score.total())).ok_or(Error::Overflow)?;
         let matches = self.matches(best, scorer.risks);
-        if !(matches.is_empty() || self.is_exact(best) && best.unrounded.values.is_empty()) {
+        // Only a law with fewer constants can improve on an exact equation.
+        let most = if self.is_exact(best) { best.unrounded.values.len() } else { usize::MAX };
+        let contenders = matches.iter().filter(|own| own.template.values.len() < most).collect_vec();
+        if !contenders.is_empty() {
             let inliers = self.sample.without(&best.misfit.outliers);
-            candidates.extend(scored(self.finished_laws(&matches, self.fitter(&inliers))));
+            candidates.extend(scored(self.finished_laws(&contenders, self.fitter(&inliers))));
         }
         candidates.extend((lawlessness(scorer.unexplained) > 0.0 && !outcome.is_final).then(|| self.ridge()).flatten());
         let mut candidates = self.weighed(candidates);

@@ -7,8 +7,9 @@ use crate::expr::Template;
 use crate::polish::Fitter;
 use crate::score::with_catalogue;
 
-/// Rows on which two functions are compared.
-const ROWS: usize = 64;
+/// Rows on and between which two functions are compared.
+const ROWS: usize = 32;
+const NEGLIGIBLE: f64 = 1e-4;
 const STEPS: usize = 12;
 /// Fits of one function differ by a chi-square under this, once their constants are cut short.
 const NEAR: f64 = 6.0;
@@ -43,8 +44,19 @@ impl Finisher<'_> {
             if least.is_finite() { ((least - own.score.total()) / TEMPERATURE).exp() } else { 1.0 }
         };
         let all: f64 = distinct.iter().map(odds).sum();
-        distinct.iter_mut().for_each(|candidate| candidate.probability = odds(candidate) / all);
-        distinct
+        let mut forms: Vec<Candidate> = Vec::new();
+        for (probability, candidate) in distinct.into_iter().map(|own| (odds(&own) / all, own)) {
+            match forms
+                .iter_mut()
+                .filter(|_| probability > NEGLIGIBLE)
+                .find(|likelier| self.are_one_form(likelier, &candidate))
+            {
+                Some(likelier) => likelier.probability = (likelier.probability + probability).min(1.0),
+                None => forms.push(Candidate { probability, ..candidate }),
+            }
+        }
+        forms.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        forms
     }
 
     /// Under noise the likeliest law's own form is best. Exact numbers are tidier in that of the search.
@@ -54,17 +66,33 @@ impl Finisher<'_> {
     }
 
     fn are_one(&self, a: &Candidate, b: &Candidate) -> bool {
-        let distance = || izip!(&a.residuals, &b.residuals).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
         a.unrounded.values.len() == b.unrounded.values.len()
-            && (a.expr == b.expr
-                || (distance() < NEAR * a.misfit.variance && self.reproduced(a, b.unrounded.clone()).is_some()))
+            && (a.expr == b.expr || self.has_as_case(a, b) || self.has_as_case(b, a))
+    }
+
+    /// Whether they differ only in that some coefficients of one are exact. A law is a form of its own.
+    fn are_one_form(&self, a: &Candidate, b: &Candidate) -> bool {
+        let (tight, loose) = if a.unrounded.values.len() < b.unrounded.values.len() { (a, b) } else { (b, a) };
+        let exponents = |own: &Candidate| own.unrounded.exponents().count();
+        tight.known.is_none()
+            && (tight.expr.variables(), exponents(tight)) == (loose.expr.variables(), exponents(loose))
+            && self.has_as_case(loose, tight)
+            && self.freedom(tight) == self.freedom(loose)
+    }
+
+    fn has_as_case(&self, general: &Candidate, special: &Candidate) -> bool {
+        let distance: f64 = izip!(&general.residuals, &special.residuals).map(|(a, b)| (a - b).powi(2)).sum();
+        distance < NEAR * special.misfit.variance
+            && !general.is_final
+            && self.reproduced(special, general.unrounded.clone()).is_some()
     }
 
     /// `other` with the constants that make it the same function as `candidate`, if any do.
     pub(super) fn reproduced(&self, candidate: &Candidate, other: Template) -> Option<Template> {
-        let rows = self.sample.head(ROWS);
+        let rows = self.sample.with_rows_between(ROWS);
         let values = candidate.unrounded.at_values().evaluate(rows.columns(), rows.rows());
-        let rows = rows.with_target(values);
+        let undefined = values.iter().positions(|value| !value.is_finite()).collect_vec();
+        let rows = rows.with_target(values).without(&undefined);
         let tolerance = (SAME * candidate.misfit.variance).max(SLOPPY_ARITHMETIC * self.least_variance);
         let fitted = Fitter::of(self.scale.on(&rows), self.allowed, self.deadline).fit_template(other, STEPS, 1e-3);
         (fitted.loss < tolerance * rows.rows() as f64).then_some(fitted.template)

@@ -6,6 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use super::{Candidate, Finisher};
 use crate::algebra::to_digits_everywhere;
 use crate::expr::Expr;
+use crate::model::Constant;
 use crate::objective::{Misfit, Scale};
 use crate::score::Score;
 
@@ -20,7 +21,7 @@ const DIGITS: usize = 4;
 
 impl Finisher<'_> {
     /// Ridge regression, with the evidence of a model whose standardised coefficients are drawn from one Gaussian.
-    /// Least squares did not choose them, so they have no standard errors.
+    /// Their errors are those of that model.
     pub(super) fn ridge(&self) -> Option<Candidate> {
         let (data, rows) = (&self.sample, self.sample.rows());
         let columns =
@@ -44,24 +45,50 @@ impl Finisher<'_> {
             let factor = (&products / penalty + DMatrix::identity(columns.len(), columns.len())).cholesky()?;
             let weights = factor.solve(&slopes) / penalty;
             let variance = (target.norm_squared() - slopes.dot(&weights)) / (rows - 1) as f64;
-            Some((Misfit::nats(rows, 1, variance) + factor.ln_determinant() / 2.0, variance, weights))
+            Some((
+                Misfit::nats(rows, 1, variance) + factor.ln_determinant() / 2.0,
+                variance,
+                weights,
+                factor.inverse() / penalty,
+            ))
         };
         let fits = PENALTIES.filter_map(fit).filter(|(nats, ..)| nats.is_finite()).collect_vec();
-        let (least, variance, weights) = fits.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (least, variance, weights, covariance) = fits.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
         let nats = least - (fits.iter().map(|(nats, ..)| (least - nats).exp()).sum::<f64>() / fits.len() as f64).ln();
 
         let slope = |(weight, width): (&f64, &f64)| to_digits_everywhere(&(weight * unit / width).into(), DIGITS);
         let slopes = izip!(weights, &widths).map(slope).collect_vec();
         let intercept = mean
-            - izip!(&slopes, centres)
+            - izip!(&slopes, &centres)
                 .filter_map(|(slope, centre)| Some(slope.as_number()?.value() * centre))
                 .sum::<f64>();
         let digits = DIGITS + (intercept.abs() / (unit * variance.sqrt())).log10().max(0.0) as usize;
-        let terms = izip!(slopes, columns).map(|(slope, index)| slope * Expr::variable(index));
+        let terms = izip!(&slopes, &columns).map(|(slope, &index)| slope.clone() * Expr::variable(index));
         let expr = terms.sum::<Expr>() + to_digits_everywhere(&intercept.into(), digits);
-        let is_allowed = expr.size() <= self.allowed.max_size && self.options.max_digits >= DIGITS;
-        let candidate = self.as_it_is(&expr);
-        let misfit = Misfit { nats, variance: *variance, ..Misfit::HOPELESS };
-        is_allowed.then(|| Candidate { misfit, score: Score::plain(nats, PRIOR), is_final: true, ..candidate })
+        (expr.size() <= self.allowed.max_size && self.options.max_digits >= DIGITS).then_some(())?;
+
+        // A row for each slope and one for the intercept, whose own error is in a last column.
+        let (count, noise) = (columns.len(), unit * variance.sqrt());
+        let mut root = (covariance.clone().cholesky()?.unpack() * noise).resize(count + 1, count + 1, 0.0);
+        for (index, (width, centre)) in izip!(&widths, &centres).enumerate() {
+            root.row_mut(index).unscale_mut(*width);
+            root.set_row(count, &(root.row(count) - root.row(index) * *centre));
+        }
+        root[(count, count)] = noise / roots.norm();
+        let values = slopes.iter().map(|slope| slope.constant_value().unwrap_or(0.0)).chain([intercept]);
+        let constant =
+            |(name, value, error)| Constant { name, value, standard_error: Some(error), unit: None, exact: None };
+        let terms =
+            columns.iter().enumerate().map(|(own, index)| Expr::variable(own) * Expr::variable(count + 1 + index));
+        Some(Candidate {
+            named: Some(terms.sum::<Expr>() + Expr::variable(count)),
+            constants: izip!(self.names_after(&[]), values, root.row_iter().map(|row| row.norm()))
+                .map(constant)
+                .collect(),
+            covariance_root: Some(root.row_iter().map(|row| row.iter().copied().collect()).collect()),
+            misfit: Misfit { nats, variance: *variance, ..Misfit::HOPELESS },
+            score: Score::plain(nats, PRIOR),
+            ..self.as_it_is(&expr)
+        })
     }
 }

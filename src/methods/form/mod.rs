@@ -57,26 +57,28 @@ impl<'a> Form<'a> {
         let written = Self::of_text(text, data);
         let has_columns =
             |form: &Self| form.has_holes() || form.expr.variables().first().is_some_and(|&index| index < form.columns);
-        let is_words = text.chars().all(|letter| letter.is_alphabetic() || " -–'’".contains(letter));
+        // Without a column, a lone name is the user's own for a mean, unless it is like a law's.
+        let is_mean =
+            |form: &Self| form.names.len() <= 1 && (text.len() <= SHORT_NAME || catalogue.names_like(text).is_empty());
+        let is_words = text.chars().all(|letter| letter.is_alphanumeric() || " -–'’".contains(letter));
         let mut form = match catalogue.find(text) {
-            Some(law) if !written.as_ref().is_ok_and(has_columns) => Self::of_law(law, data)?,
-            // One short word is the user's name for a mean.
+            _ if written.as_ref().is_ok_and(has_columns) => written?,
+            Some(law) => Self::of_law(law, data)?,
             None if is_words
-                && text.trim().chars().count() > SHORT_NAME
-                && !written.as_ref().is_ok_and(has_columns) =>
+                && written
+                    .as_ref()
+                    .map_or_else(|error| matches!(error, Error::Expression(_)), |form| !is_mean(form)) =>
             {
-                let like = catalogue.names_like(text);
-                let is_mean = like.is_empty() && written.as_ref().is_ok_and(|form| form.names.len() == 1);
-                if is_mean { written? } else { Err(Error::UnknownLaw { name: text.trim().to_owned(), like })? }
+                return Err(Error::UnknownLaw { name: text.trim().to_owned(), like: catalogue.names_like(text) });
             }
-            _ => written?,
+            None => written?,
         };
         starts.iter().try_for_each(|start| form.set_start(start))?;
         Ok(form)
     }
 
     fn of_law(law: &'a Law, data: &Dataset) -> Result<Self, Error> {
-        let (columns, names) = (data.names().len(), Listing::alone(law).names(data.names()));
+        let (columns, names) = (data.names().len(), Listing::alone(law).names(data));
         if columns != law.inputs {
             return Err(Error::InputsOfLaw {
                 law: law.name.clone(),
@@ -130,6 +132,13 @@ impl<'a> Form<'a> {
         let place = parts.and_then(|(name, value)| Some((self.names.iter().position(|known| known == name)?, value)));
         let wanted = "`name=number`, for a constant of the form";
         let bad = || Error::BadOption { option: "a start", value: format!("`{start}`"), wanted };
+        if let Some((law, (name, _))) = self.law.zip(parts).filter(|_| place.is_none()) {
+            return Err(Error::UnknownConstant {
+                law: law.name.clone(),
+                name: name.to_owned(),
+                known: self.names.clone(),
+            });
+        }
         let (index, value) = place.filter(|(_, value)| value.is_finite()).ok_or_else(bad)?;
         self.starts[index] = Some(value);
         Ok(())
@@ -156,6 +165,16 @@ impl<'a> Form<'a> {
             let template = self.template(&vec![1.0; self.names.len()], &[]);
             (starts::best_constants(template, &self.starts, task, scale), Stop::Stalled)
         };
+        let breaks = |law: &Law| {
+            law.signs.iter().zip(&template.values).position(|(sign, value)| sign.is_some_and(|sign| sign * value < 0.0))
+        };
+        if let Some((law, index)) = self.law.and_then(|law| Some((law, breaks(law)?))) {
+            return Err(Error::WrongSign {
+                law: law.name.clone(),
+                constant: self.names[index].clone(),
+                form: law.form.clone(),
+            });
+        }
         Ok(Solution {
             template,
             names: self.names,

@@ -81,7 +81,7 @@ pub fn best_constants(mut template: Template, starts: &[Option<f64>], task: &Tas
     polishing.plain_waves_of_form(best, |index| starts[index].is_some(), CONVERGED).template
 }
 
-/// The same for a named law, whose constants keep their signs. `None` if no such constants give it a value on every row.
+/// The same for a named law. `None` if no constants of its own signs give it a value on every row.
 pub fn best_constants_of_law(law: &Law, starts: &[Option<f64>], task: &Task, scale: Scale) -> Option<Template> {
     let (objective, &Task { allowed, deadline, .. }) = (scale.on(&task.data), task);
     let survey = Survey { objective, allowed: &Allowed::default(), seed: task.options.seed, deadline };

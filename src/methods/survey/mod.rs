@@ -10,8 +10,10 @@ use ordered_float::OrderedFloat;
 
 use race::{Runner, race, train};
 
-use crate::catalogue::{Catalogue, Law};
-use crate::expr::{Expr, Node, Number, Template};
+use crate::catalogue::{Catalogue, Law, MOST_INPUTS};
+use crate::data::{Dataset, Levels};
+use crate::expr::{Expr, Node, Template};
+use crate::numeric::Span;
 use crate::objective::Objective;
 use crate::problem::Allowed;
 use crate::runtime::Deadline;
@@ -23,8 +25,10 @@ const FINAL_ROWS: usize = 512;
 const FINAL_STEPS: usize = 10;
 /// The chance that a table has a baseline which its law lacks.
 const BASELINE: f64 = 0.15;
-/// Fits whose losses agree to this share are one function.
+/// Fits are one function if their losses agree to this share, and their slopes to this, on and between so many rows.
 const SAME_LOSS: f64 = 1e-7;
+const SAME_SLOPES: f64 = 1e-3;
+const PROBES: usize = 16;
 /// The times as many starts for a law that the user asks for.
 const EFFORT_FOR_ONE: usize = 12;
 
@@ -62,7 +66,12 @@ impl Survey<'_> {
     /// The likeliest laws that use all of one of the `column_sets`, and have at most this many `constants`.
     pub fn laws<'a>(self, catalogue: &'a Catalogue, column_sets: &[Vec<usize>], constants: usize) -> Vec<Match<'a>> {
         let (shelves, mut listed) = (catalogue.shelves(), Vec::new());
-        for columns in column_sets {
+        let data = self.objective.data.head(FINAL_ROWS);
+        for columns in column_sets.iter().filter(|columns| (1..=MOST_INPUTS).contains(&columns.len())) {
+            // A law that can pass through every distinct row has not been tested.
+            let distinct =
+                Levels::of(&columns.iter().map(|&column| &data.columns()[column]).collect_vec(), data.rows());
+            let constants = constants.min(distinct.count() - 1).min(data.rows().saturating_sub(2));
             // The user's few laws are as likely as all the others together.
             let fitting = shelves.map(|laws| laws.iter().filter(|law| law.inputs == columns.len()).collect_vec());
             let filled = fitting.iter().filter(|laws| !laws.is_empty()).count();
@@ -71,10 +80,11 @@ impl Survey<'_> {
                 laws.iter().map(move |&law| (law, law.popularity() / all))
             });
             for (place, (law, share)) in shares.enumerate().filter(|(_, (law, _))| law.constants.len() <= constants) {
-                listed.extend(self.listings(law, columns, place, share));
+                listed.extend(
+                    self.listings(law, columns, place, share).filter(|(_, own)| own.signs().len() <= constants),
+                );
             }
         }
-        listed.retain(|(_, listing)| listing.signs().len() <= constants);
         self.matches(listed, 1)
     }
 
@@ -92,10 +102,10 @@ impl Survey<'_> {
         share: f64,
     ) -> impl Iterator<Item = (Expr, Listing<'a>)> {
         let data = self.objective.data;
-        // A law counts a timestamp from its start.
-        let input =
-            |&column: &usize| Expr::variable(column) + -start_of(&data.columns()[column]).unwrap_or(Number::ZERO);
-        let (first, orders) = (data.columns().len(), columns.iter().map(input).permutations(law.inputs).collect_vec());
+        let (first, orders) = (data.columns().len(), columns.iter().copied().permutations(law.inputs).collect_vec());
+        let starts: Vec<_> = (0..first)
+            .map(|column| columns.contains(&column).then(|| start_of(&data.columns()[column])).flatten())
+            .collect();
         let is_constant = |term: &Expr| matches!(term.node(), Node::Variable(index) if *index >= law.inputs);
         let variants: &[_] = if law.expr.terms().iter().any(is_constant) {
             &[(false, 1.0)]
@@ -104,8 +114,17 @@ impl Survey<'_> {
         };
         let share = share / orders.len() as f64;
         orders.into_iter().cartesian_product(variants).map(move |(order, &(has_baseline, own))| {
-            let placed =
-                |index: usize| order.get(index).cloned().unwrap_or_else(|| Expr::variable(first + index - law.inputs));
+            // A law that has no origin of its own counts a timestamp from its start.
+            let placed = |index: usize| match order.get(index) {
+                Some(&column)
+                    if let Some(start) = starts[column]
+                        && !law.has_origin(index) =>
+                {
+                    Expr::variable(column) + -start
+                }
+                Some(&column) => Expr::variable(column),
+                None => Expr::variable(first + index - law.inputs),
+            };
             let expr = law.expr.substitute(placed);
             let expr = if has_baseline { expr + Expr::variable(first + law.constants.len()) } else { expr };
             (expr, Listing { law, has_baseline, place, share: share * own })
@@ -134,7 +153,12 @@ impl Survey<'_> {
         {
             let is_same = |group: &&mut Vec<&Runner<Listing>>| {
                 let tolerance = SAME_LOSS * runner.loss() + least_variance * more.rows() as f64;
-                group[0].constants() == runner.constants() && (group[0].loss() - runner.loss()).abs() <= tolerance
+                group[0].constants() == runner.constants()
+                    && (group[0].loss() - runner.loss()).abs() <= tolerance
+                    && are_one_family(
+                        [group[0], runner].map(|own| own.template(columns)),
+                        &data.with_rows_between(PROBES),
+                    )
             };
             match groups.iter_mut().find(is_same) {
                 Some(group) => group.push(runner),
@@ -153,6 +177,13 @@ impl Survey<'_> {
     }
 }
 
+/// Whether the constants of two fits that agree can move them in the same ways.
+fn are_one_family(templates: [Template; 2], rows: &Dataset) -> bool {
+    let [first, second] = templates.map(|own| own.differentiate(rows.columns(), rows.rows()).1);
+    let span = Span::of(first);
+    second.into_iter().map(|slopes| &slopes / slopes.amax()).all(|slopes| span.remainder(slopes).amax() < SAME_SLOPES)
+}
+
 impl<'a> Listing<'a> {
     pub fn alone(law: &'a Law) -> Self {
         Self { law, has_baseline: false, place: 0, share: 1.0 }
@@ -167,11 +198,11 @@ impl<'a> Listing<'a> {
         self.law.signs.iter().copied().chain(self.has_baseline.then_some(None)).collect()
     }
 
-    /// The names of its constants, none of which is that of one of the `columns`.
-    pub fn names(&self, columns: &[String]) -> Vec<String> {
+    /// The names of its constants, none of which is that of a column.
+    pub fn names(&self, data: &Dataset) -> Vec<String> {
         let mut names = Vec::new();
         for mut name in self.law.constants.iter().cloned().chain(self.has_baseline.then(|| "baseline".to_owned())) {
-            while columns.contains(&name) || names.contains(&name) {
+            while data.names().contains(&name) || data.target_name() == name || names.contains(&name) {
                 name.push('_');
             }
             names.push(name);

@@ -102,7 +102,8 @@ pub fn race<Label: Send + Sync>(
     deadline: Deadline,
 ) -> Vec<Runner<Label>> {
     let goal = (0..objective.data.rows()).map(|row| objective.goal(row)).collect_vec();
-    let in_time = runners.par_iter_mut().enumerate().filter(|_| deadline.reached().is_none());
+    let is_quick = runners.len() <= FEW;
+    let in_time = runners.par_iter_mut().enumerate().filter(|_| is_quick || deadline.reached().is_none());
     in_time.for_each(|(index, runner)| runner.draw(objective, &goal, effort, Chance::new(seed, index as u64)));
     let (count, least_variance) = (runners.len(), objective.arithmetic_variance());
     let rank = |runners: &mut Vec<Runner<Label>>| {

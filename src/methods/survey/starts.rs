@@ -74,7 +74,11 @@ impl Start<'_> {
         let terms = terms.iter().rev().sorted_by_key(|term| self.is_scalable(term)).collect_vec();
         let (is_scalable, own_row) = (self.is_scalable(terms[0]), self.any_row());
         self.settle(terms[0], if is_scalable { wanted } else { ANY }, row);
-        let first = self.value(terms[0], own_row);
+        // A column may come with its origin.
+        let is_plain =
+            |term: &&Expr| term.as_number().is_some() && matches!(terms[0].node(), Node::Variable(_)) && !is_scalable;
+        let first: f64 =
+            terms[1..].iter().copied().filter(is_plain).chain([terms[0]]).map(|term| self.value(term, own_row)).sum();
         for term in &terms[1..] {
             // As in `x - centre`, or as in `x + knee`.
             let ratio = match self.chance.happens(EVEN) {
