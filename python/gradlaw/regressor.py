@@ -181,7 +181,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
         The estimate is NaN unless the curve takes the value in just one place.
         """
-        model, measured = self._fitted()[target], np.ma.atleast_1d(y).astype(np.float64).filled(np.nan).ravel()
+        model, measured = self._fitted()[target], np.ma.asarray(y, dtype=np.float64).filled(np.nan).ravel()
         x, names = np.zeros((len(measured), self.n_features_in_)), self._names()
         if column not in names:
             raise ValueError(f"there is no column {column!r}; the columns are {names}")
