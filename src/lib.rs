@@ -69,7 +69,8 @@ pub use expr::ParseError;
 pub use fit::workloads;
 pub use fit::{fit, fit_monitored, merge};
 pub use model::{
-    Constant, Coverage, Equation, Estimate, Input, Interval, Language, Likelihood, Model, Name, Noise, Question, Run,
+    Constant, Coverage, Difference, Equation, Estimate, Input, Interval, Language, Likelihood, Model, Name, Noise,
+    Question, Run,
 };
 pub use problem::{Activation, DeviceChoice, LayeredOptions, Method, Options, Penalty};
 pub use runtime::{Error, Monitor, Stop};

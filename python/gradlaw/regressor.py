@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,8 @@ from sklearn.metrics import r2_score
 from sklearn.utils import check_array, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gradlaw._native import Model, default_options
+from gradlaw._native import Model, default_options, group_of_form
+from gradlaw.labels import inputs_of, label_columns, numbers_of, texts
 from gradlaw.masks import column_of, masked_rows, unmask
 from gradlaw.searches import Floats, Search, allowed_threads, run_all
 
@@ -38,6 +39,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
     Parameters
     ----------
+    group : str or None
+        The column of a DataFrame that holds the groups. One of text is tried as that unasked.
     n_searches : int
         Independent searches for each target, whose fronts are merged.
     n_jobs : int or None
@@ -53,6 +56,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         The listed equations, each with its `row`, its `probability` and, for a known law, its `name`.
     name_ : str or None
         The named law that the chosen equation is.
+    groups_ : pandas.DataFrame
+        With groups, each one's `label` and the constants that differ. `constants_` has the shared ones.
     constants_ : pandas.DataFrame
         The chosen equation's constants, with their standard errors and units. Where `exact` is set, the equation has
         that number, and `value` is its free estimate.
@@ -60,6 +65,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
     models_: list[Model]
     _is_flat: bool
+    # Whether some columns are labels, so that inputs are found by name.
+    _has_labels: bool = False
 
     def __init__(
         self,
@@ -87,6 +94,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         min_loss: float = _DEFAULTS["min_loss"],
         min_learning_rate: float = _DEFAULTS["min_learning_rate"],
         refit: bool = _DEFAULTS["refit"],
+        group: str | None = None,
         n_searches: int = 1,
         n_jobs: int | None = None,
         warm_start: bool = False,
@@ -114,6 +122,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         self.min_loss = min_loss
         self.min_learning_rate = min_learning_rate
         self.refit = refit
+        self.group = group
         self.n_searches = n_searches
         self.n_jobs = n_jobs
         self.warm_start = warm_start
@@ -145,6 +154,9 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
 
         For a masked array, the result is masked where a cell that the equation uses is.
         """
+        if self._has_labels:
+            columns = [model.predict(x := inputs_of(model, X), self._threads_for(x)) for model in self._fitted()]
+            return columns[0] if self._is_flat else np.column_stack(columns)
         X, mask = unmask(X)
         # Validation takes longer than a small prediction, so arrays that need none skip it.
         is_plain = type(X) is np.ndarray and X.dtype == np.float64 and not hasattr(self, "feature_names_in_")
@@ -164,7 +176,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     def predict_interval(self, X: ArrayLike, level: float = 0.95, target: int = 0) -> pd.DataFrame:
         """The prediction, with an interval for the curve and one for a new measurement. A masked cell gives NaN."""
         model, (cells, mask) = self._fitted()[target], unmask(X)
-        x = validate_data(self, cells, reset=False, dtype=np.float64, ensure_all_finite=False)
+        checks = {"reset": False, "dtype": np.float64, "ensure_all_finite": False}
+        x = inputs_of(model, X) if self._has_labels else validate_data(self, cells, **checks)
         rows = model.intervals(x if mask is None else np.where(mask, np.nan, x), level, self._threads_for(x))
         columns = ["predicted", "curve_low", "curve_high", "new_low", "new_high"]
         return pd.DataFrame(rows, columns=columns, index=X.index if isinstance(X, pd.DataFrame) else None)
@@ -182,20 +195,22 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         The estimate is NaN unless the curve takes the value in just one place.
         """
         model, measured = self._fitted()[target], np.ma.asarray(y, dtype=np.float64).filled(np.nan).ravel()
-        x, names = np.zeros((len(measured), self.n_features_in_)), self._names()
+        names = model.names()
+        x = np.zeros((len(measured), len(names)))
         if column not in names:
             raise ValueError(f"there is no column {column!r}; the columns are {names}")
         for index in model.uses_for_intervals():
             if names[index] != column:
                 if others is None or names[index] not in others:
                     raise ValueError(f"the model also uses {names[index]!r}; give its values in others")
-                x[:, index] = np.ma.asarray(others[names[index]], dtype=np.float64).filled(np.nan)
+                x[:, index] = numbers_of(model, names[index], others[names[index]])
         rows = model.solve_for(column, x, measured, level, self._threads_for(x))
         return pd.DataFrame(rows, columns=["estimate", "low", "high"])
 
     def measure_next(self, target: int = 0) -> pd.DataFrame:
         """Five rows that would best tell the likely equations apart; none where one is nearly certain."""
-        return pd.DataFrame(json.loads(self._fitted()[target].json())["measure_next"], columns=self._names())
+        model = self._fitted()[target]
+        return pd.DataFrame(json.loads(model.json())["measure_next"], columns=model.names())
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R², averaged over the targets. Each leaves out the rows where it, its prediction or the weight is masked."""
@@ -223,9 +238,8 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     def front_(self) -> pd.DataFrame | list[pd.DataFrame]:
         def table(record: dict[str, Any]) -> pd.DataFrame:
             front = pd.DataFrame([{"name": None} | equation for equation in record["front"]])
-            front = front.drop(
-                columns=["constants", "spread", "covariance", "textbook_form", "field", "synonyms"], errors="ignore"
-            )
+            nested = ["constants", "spread", "covariance", "groups", "differences"]
+            front = front.drop(columns=[*nested, "textbook_form", "field", "synonyms"], errors="ignore")
             front["name"] = front.pop("name")
             return front.assign(row=front.index + 1, chosen=front.index == record["chosen"])
 
@@ -240,6 +254,16 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         columns = ["name", "value", "standard_error", "unit", "exact"]
         constants = (json.loads(model.json())["constants"] for model in self._fitted())
         return self._each(pd.DataFrame(own, columns=columns) for own in constants)
+
+    @property
+    def groups_(self) -> pd.DataFrame | list[pd.DataFrame]:
+        def table(record: dict[str, Any]) -> pd.DataFrame:
+            differing = {own["name"] for own in record.get("differences", [])}
+            rows = ({"label": group["label"]} | own for group in record.get("groups", []) for own in group["constants"])
+            columns = ["label", "name", "value", "standard_error"]
+            return pd.DataFrame([row for row in rows if row["name"] in differing], columns=columns)
+
+        return self._each(table(json.loads(model.json())) for model in self._fitted())
 
     def sympy(self) -> sympy.Expr | list[sympy.Expr]:
         """The chosen equation, in symbols named exactly as the columns."""
@@ -284,7 +308,7 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         """A fitted estimator, with default parameters, from a file that `save` or the command wrote."""
         estimator = cls()
         estimator.models_, estimator._is_flat = [Model.load(path)], True
-        names = [column["name"] for column in json.loads(estimator.models_[0].json())["inputs"]]
+        names, estimator._has_labels = estimator.models_[0].names(), estimator.models_[0].group() is not None
         estimator.n_features_in_ = len(names)
         if names != _positional_names(len(names)):
             estimator.feature_names_in_ = np.array(names, dtype=object)
@@ -306,9 +330,6 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         check_is_fitted(self)
         return self.models_
 
-    def _names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", _positional_names(self.n_features_in_)))
-
     def _threads_for(self, x: Floats) -> int:
         return allowed_threads(self.threads) if len(x) > _ROWS_FOR_ONE_THREAD else 1
 
@@ -319,20 +340,37 @@ class GradlawRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         """One for each target, without the rows that have a masked cell. The library checks that all else is finite."""
         (X, x_mask), (y, y_mask), (sample_weight, weight_mask) = map(unmask, (X, y, sample_weight))
         checks = {"dtype": np.float64, "ensure_all_finite": False, "multi_output": True, "y_numeric": True}
-        x, values = validate_data(self, X, y, reset=reset, **checks)
+        group = self.group or (group_of_form(self.form) if isinstance(self.form, str) else None)
+        labels = {name: texts(cast(pd.DataFrame, X)[name]) for name in label_columns(X, group)}
+        numbers = cast(pd.DataFrame, X).assign(**dict.fromkeys(labels, 0.0)) if labels else X
+        x, values = validate_data(self, numbers, y, reset=reset, **checks)
+        if reset:
+            self._has_labels = bool(labels)
         values = np.asarray(values, dtype=np.float64).reshape(len(x), -1)
         weights = None if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=np.float64)
         if weights is not None and weights.shape != (len(x),):
             raise ValueError("sample_weight must have one number for each row")
-        names = self._names()
+        names = list(getattr(self, "feature_names_in_", _positional_names(x.shape[1])))
+        if labels:
+            x, names = x[:, [name not in labels for name in names]], [name for name in names if name not in labels]
+        unlabelled = None if group is None else np.array(labels[group]) == ""
         targets = _target_names(y, values.shape[1])
         options = self._options()
         searches = [
-            Search(names, x, target, column, weights, options | {"unit": _pairs(self.unit, set(targets) - {target})})
+            Search(
+                names,
+                x,
+                target,
+                column,
+                weights,
+                options | {"unit": _pairs(self.unit, set(targets) - {target})},
+                labels,
+                group,
+            )
             for target, column in zip(targets, values.T, strict=True)
         ]
         return [
-            search.without(masked_rows(len(x), x_mask, column_of(y_mask, index), weight_mask))
+            search.without(masked_rows(len(x), x_mask, column_of(y_mask, index), weight_mask, unlabelled))
             for index, search in enumerate(searches)
         ]
 

@@ -5,6 +5,7 @@ import json
 import math
 import os
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
 
 from gradlaw._native import Data, Model
+from gradlaw.labels import Labels
 from gradlaw.masks import FILLER, Mask
 
 Floats = NDArray[np.float64]
@@ -30,9 +32,11 @@ class Search:
     y: Floats
     weights: Floats | None
     options: dict[str, Any]
+    labels: Labels
+    group: str | None
 
     def data(self) -> Data:
-        return Data(self.names, self.x, self.target, self.y, self.weights)
+        return Data(self.names, self.x, self.target, self.y, self.weights, self.labels, self.group)
 
     def without(self, masked: Mask) -> "Search":
         """With these rows left out."""
@@ -42,9 +46,10 @@ class Search:
             raise ValueError(f"no rows are left for {self.target}: each has a masked cell")
         # The other rows are checked where they stand, so that a message has the user's number for a bad one.
         x, y = np.where(masked[:, None], FILLER, self.x), np.where(masked, FILLER, self.y)
-        Data(self.names, x, self.target, y, None if self.weights is None else np.where(masked, FILLER, self.weights))
+        replace(self, x=x, y=y, weights=None if self.weights is None else np.where(masked, FILLER, self.weights)).data()
         weights = None if self.weights is None else self.weights[~masked]
-        return replace(self, x=self.x[~masked], y=self.y[~masked], weights=weights)
+        labels = {name: list(compress(own, ~masked)) for name, own in self.labels.items()}
+        return replace(self, x=self.x[~masked], y=self.y[~masked], weights=weights, labels=labels)
 
     def with_options(self, **changes: object) -> "Search":
         return replace(self, options=self.options | changes)

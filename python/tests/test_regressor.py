@@ -37,7 +37,7 @@ def test_passes_scikit_learns_checks(estimator, check):
 def test_has_every_option_of_the_library_with_its_default():
     estimator, defaults = GradlawRegressor(), json.loads(_native.default_options())
     assert estimator._options() | {"unit": []} == defaults
-    own = {"max_time", "random_state", "n_searches", "n_jobs", "warm_start"}
+    own = {"max_time", "random_state", "group", "n_searches", "n_jobs", "warm_start"}
     assert estimator.get_params().keys() - own == defaults.keys() - {"seconds", "seed"}
 
 

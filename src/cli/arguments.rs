@@ -76,6 +76,10 @@ pub struct Fit {
     #[command(flatten)]
     pub source: Source,
 
+    /// More tables with the same columns. Each file is then a group.
+    #[arg(value_name = "TABLES", conflicts_with = "group")]
+    pub more: Vec<PathBuf>,
+
     /// How to print the result.
     #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = "Output")]
     pub format: Format,

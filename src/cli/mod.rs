@@ -13,11 +13,12 @@ use anyhow::{Context, ensure};
 use clap::Parser;
 use itertools::Itertools;
 
-use arguments::{Choice, Command, Fit, Format, Source};
+use arguments::{Choice, Command, Fit, Format};
 use output::{Files, Identity};
 
 use crate::catalogue::{Catalogue, Law};
-use crate::data::Table;
+use crate::data::{Dataset, Reading, Selection, Table};
+use crate::methods::form::ByGroup;
 use crate::model::{Language, Model, write_atomically};
 use crate::runtime::{Error, Monitor, Stop};
 
@@ -57,12 +58,13 @@ fn execute(command: Command) -> anyhow::Result<u8> {
         }
         Command::Predict { model, source, question, choice } => {
             Files::new(&[(Identity::of(&model), MODEL), (Identity::of_table(&source.table), TABLE)])?;
-            let (model, table) = (load(&model, choice)?, read(&source)?);
+            let (model, table) = (load(&model, choice)?, read(&source.table, source.reading)?);
             table.notes().iter().for_each(|note| tell("note", note));
             let coverage = model.write_answers(&table, &question, io::stdout().lock())?;
             let doubts = [
                 (coverage.outside, "outside the range that was fitted"),
-                (coverage.incomplete, "with a missing cell, and so no prediction"),
+                (coverage.incomplete - coverage.without_group, "with a missing cell, and so no prediction"),
+                (coverage.without_group, "whose label is missing or was not fitted, and so no prediction"),
                 (
                     coverage.in_fitted_date_order,
                     "with day and month taken in the fitted table's order (see --date-order)",
@@ -83,15 +85,19 @@ fn execute(command: Command) -> anyhow::Result<u8> {
     Ok(0)
 }
 
-fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit) -> anyhow::Result<u8> {
+fn fit(Fit { source, more, mut selection, mut options, format, save, report, resume }: Fit) -> anyhow::Result<u8> {
     let start = Instant::now();
+    let tables = [source.table].into_iter().chain(more).collect_vec();
     let resumed = resume.as_deref().and_then(Identity::of);
     let is_update = resumed.is_some() && resumed == save.as_deref().and_then(Identity::of);
-    let [save, report] = check_outputs(&source.table, options.catalogue.as_deref(), resumed, [save, report])?;
+    let [save, report] = check_outputs(&tables, options.catalogue.as_deref(), resumed, [save, report])?;
     let earlier = resume.map(|path| load(&path, Choice::default())).transpose()?;
     options.check()?;
     let readers = rayon::ThreadPoolBuilder::new().num_threads(options.threads).build().map_err(Error::Threads)?;
-    let (data, notes) = readers.install(|| read(&source)?.into_dataset(&selection))?;
+    if let Some(form) = options.form.as_ref().filter(|_| tables.len() == 1) {
+        selection.group = selection.group.or(ByGroup::read(form)?.column);
+    }
+    let (data, notes) = readers.install(|| read_data(&tables, source.reading, &selection))?;
     let data = earlier.iter().try_fold(data, |data, earlier| earlier.align(data))?;
     if let Some(target) = earlier.as_ref().filter(|_| is_update).map(Model::target) {
         ensure!(
@@ -113,13 +119,14 @@ fn fit(Fit { source, selection, mut options, format, save, report, resume }: Fit
 
 /// The paths to write the model and the report to. The model may update the one that it goes on from.
 fn check_outputs(
-    table: &Path,
+    tables: &[PathBuf],
     catalogue: Option<&str>,
     resumed: Option<Identity>,
     [save, report]: [Option<PathBuf>; 2],
 ) -> anyhow::Result<[Option<PathBuf>; 2]> {
     let catalogue = catalogue.and_then(|path| Identity::of(path.as_ref()));
-    let mut files = Files::new(&[(Identity::of_table(table), TABLE), (catalogue, "the catalogue"), (resumed, MODEL)])?;
+    let tables = tables.iter().map(|table| (Identity::of_table(table), TABLE));
+    let mut files = Files::new(&tables.chain([(catalogue, "the catalogue"), (resumed, MODEL)]).collect_vec())?;
     let save = save.map(|path| files.add_output(&path, "the saved model", Some(MODEL))).transpose()?;
     Ok([save, report.map(|path| files.add_output(&path, "the report", None)).transpose()?])
 }
@@ -134,8 +141,26 @@ fn laws(word: &str) -> anyhow::Result<String> {
     Ok(list)
 }
 
-fn read(Source { table, reading }: &Source) -> Result<Table, Error> {
-    if table == Path::new("-") { Table::read(io::stdin().lock(), *reading) } else { Table::open_with(table, *reading) }
+/// With notes on what was left out. Several tables are groups, whose labels are the names of the files.
+fn read_data(tables: &[PathBuf], reading: Reading, selection: &Selection) -> anyhow::Result<(Dataset, Vec<String>)> {
+    if let [only] = tables {
+        return Ok(read(only, reading)?.into_dataset(selection)?);
+    }
+    let (mut parts, mut notes) = (Vec::new(), Vec::new());
+    let stem = |path: &PathBuf| path.file_stem().unwrap_or_default().display().to_string();
+    let are_stems_distinct = tables.iter().map(|path| stem(path).to_lowercase()).all_unique();
+    for path in tables {
+        let (data, own) = read(path, reading)
+            .and_then(|table| table.into_dataset(selection))
+            .with_context(|| path.display().to_string())?;
+        notes.extend(own.iter().map(|note| format!("{}: {note}", path.display())));
+        parts.push((if are_stems_distinct { stem(path) } else { path.display().to_string() }, data));
+    }
+    Ok((Dataset::from_groups("file", parts)?, notes))
+}
+
+fn read(table: &Path, reading: Reading) -> Result<Table, Error> {
+    if table == Path::new("-") { Table::read(io::stdin().lock(), reading) } else { Table::open_with(table, reading) }
 }
 
 fn load(path: &Path, Choice { row, size }: Choice) -> anyhow::Result<Model> {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
-use super::{LeftOut, Levels, TimeAxis};
+use super::{Labels, LeftOut, Levels, TimeAxis, spelling};
 use crate::numeric::stats::{median, to_digits, typical_size};
 use crate::runtime::Error;
 
@@ -18,9 +18,12 @@ pub struct Dataset {
     target_name: String,
     target: Vec<f64>,
     root_weights: Option<Vec<f64>>,
+    /// The root of the user's weight that a weight of one stands for.
+    weight_unit: f64,
     /// One for each input.
     time_axes: Vec<Option<TimeAxis>>,
     left_out: Vec<LeftOut>,
+    pub(crate) labels: Vec<Labels>,
 }
 
 impl Dataset {
@@ -32,8 +35,17 @@ impl Dataset {
         let (names, columns): (Vec<String>, Vec<_>) =
             inputs.into_iter().map(|(name, values)| (name.into(), values)).unzip();
         let (time_axes, left_out) = (vec![None; names.len()], Vec::new());
-        let data =
-            Self { names, columns, target_name: target_name.into(), target, root_weights: None, time_axes, left_out };
+        let data = Self {
+            names,
+            columns,
+            target_name: target_name.into(),
+            target,
+            root_weights: None,
+            weight_unit: 1.0,
+            time_axes,
+            left_out,
+            labels: Vec::new(),
+        };
         if data.target.is_empty() {
             return Err(Error::NoRows);
         }
@@ -54,7 +66,8 @@ impl Dataset {
             return Err(Error::BadWeight { row: row + 1, value: weights[row] });
         }
         let typical = median(weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight.sqrt()));
-        self.with_root_weights(weights.iter().map(|weight| weight.sqrt() / typical).collect())
+        Self { weight_unit: typical, ..self }
+            .with_root_weights(weights.iter().map(|weight| weight.sqrt() / typical).collect())
     }
 
     /// Gives each row's measurement error, which is a weight of `1/sigma**2`.
@@ -64,7 +77,8 @@ impl Dataset {
             return Err(Error::BadWeight { row: row + 1, value: sigma[row] });
         }
         let typical = median(sigma.iter().copied());
-        self.with_root_weights(sigma.iter().map(|sigma| typical / sigma).collect())
+        Self { weight_unit: typical.recip(), ..self }
+            .with_root_weights(sigma.iter().map(|sigma| typical / sigma).collect())
     }
 
     /// Only ratios matter, since the size of the noise is estimated. So the typical weight is one.
@@ -159,7 +173,9 @@ impl Dataset {
             target_name: self.target_name.clone(),
             target: pick(&self.target),
             root_weights: self.root_weights.as_ref().map(pick),
+            weight_unit: self.weight_unit,
             time_axes: self.time_axes.clone(),
+            labels: self.labels.iter().map(|labels| labels.select(rows)).collect(),
             left_out: (self.left_out.iter())
                 .map(|LeftOut { name, is_text, values }| LeftOut {
                     name: name.clone(),
@@ -199,6 +215,15 @@ impl Dataset {
         self.columns.iter().flatten().chain(&self.target).all(|value| value.fract() == 0.0 && value.abs() < 1e15)
     }
 
+    /// Whether an input, the target or a column of labels has this name.
+    pub(crate) fn has_column(&self, name: &str) -> bool {
+        self.names
+            .iter()
+            .chain([&self.target_name])
+            .chain(self.labels.iter().map(|own| &own.column))
+            .any(|own| own == name)
+    }
+
     /// The first rows, or all if there are fewer.
     pub(crate) fn head(&self, rows: usize) -> Self {
         self.select(&(0..rows.min(self.rows())).collect_vec())
@@ -214,6 +239,48 @@ impl Dataset {
             (0..count).for_each(|row| column[count + row] += SHARE * (column[(row + 1) % count] - column[row]));
         }
         both
+    }
+
+    /// The rows of `parts`, which are of one table, one part after the other.
+    pub(crate) fn stacked(parts: &[Self]) -> Self {
+        let mut all = parts[0].clone();
+        for part in &parts[1..] {
+            all.columns.iter_mut().zip(&part.columns).for_each(|(all, own)| all.extend(own));
+            all.target.extend(&part.target);
+            all.root_weights.iter_mut().zip(&part.root_weights).for_each(|(all, own)| all.extend(own));
+            all.left_out.iter_mut().zip(&part.left_out).for_each(|(all, own)| all.values.extend(&own.values));
+            all.labels.iter_mut().zip(&part.labels).for_each(|(all, own)| all.of_row.extend(&own.of_row));
+        }
+        all
+    }
+
+    /// One table from several that have the same columns, each of which is a group with its label. Dates and times
+    /// count from the origins of the first.
+    pub fn from_groups(column: impl Into<String>, tables: Vec<(String, Self)>) -> Result<Self, Error> {
+        let (labels, mut parts): (Vec<_>, Vec<_>) = tables.into_iter().unzip();
+        let first = parts.first().ok_or(Error::NoRows)?.head(1);
+        if let Some(twin) = labels.iter().duplicates_by(|label| spelling(label)).next() {
+            return Err(Error::DuplicateLabel(twin.clone()));
+        }
+        for (label, part) in labels.iter().zip(&mut parts) {
+            let is_alike = (&part.names, &part.target_name) == (&first.names, &first.target_name)
+                && part.root_weights.is_some() == first.root_weights.is_some();
+            if !is_alike {
+                return Err(Error::OtherColumns { label: label.clone(), first: labels[0].clone() });
+            }
+            first
+                .time_axes
+                .iter()
+                .enumerate()
+                .filter_map(|(input, axis)| Some((input, axis.as_ref()?)))
+                .try_for_each(|(input, axis)| part.move_to_axis(input, axis))?;
+            let ratio = part.weight_unit / first.weight_unit;
+            part.root_weights.iter_mut().flatten().for_each(|root| *root *= ratio);
+            (part.left_out, part.labels) = (Vec::new(), Vec::new());
+        }
+        let of_row =
+            labels.iter().zip(&parts).flat_map(|(label, part)| std::iter::repeat_n(label, part.rows())).collect_vec();
+        Self::stacked(&parts).with_groups(column, &of_row)
     }
 
     /// The data without some rows, which are given in ascending order.

@@ -27,7 +27,7 @@ const BATCH: usize = 128;
 const FIRST_DAMPING: f64 = 1e-10;
 const FAR_DAMPING: f64 = 1e-2;
 /// With this much damping, no step that is long enough to matter lowers the loss.
-const HOPELESS_DAMPING: f64 = 1e6;
+pub const HOPELESS_DAMPING: f64 = 1e6;
 
 /// The best constants of an expression.
 pub struct Refit {
@@ -186,20 +186,27 @@ impl<'a> Formula<'a> {
         solver.losses().into_iter().enumerate().map(reached).collect()
     }
 
-    /// The rows of the Jacobian, then the residuals.
+    /// [`stack`], for constants that are counted in their sizes.
     fn stack(&self, tape: &Tape, numbers: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
-        let Self { objective, goal, sizes, deadline, .. } = self;
-        deadline.monitor.count_refit(rows.len());
-        let (predicted, mut stack) =
-            tape.differentiate(objective.data.columns(), &in_own_units(numbers, sizes), rows.clone());
-        let slopes = rows.clone().zip(&predicted).map(|(row, &y)| objective.slope(row, y)).collect_vec();
-        for (derivatives, size) in stack.iter_mut().zip(sizes) {
-            for (derivative, slope) in derivatives.iter_mut().zip(&slopes) {
-                // A root of zero has a value but no slope. That row must not stop the fit.
-                *derivative = if derivative.is_finite() { *derivative * slope * size } else { 0.0 };
-            }
+        self.deadline.monitor.count_refit(rows.len());
+        let mut stack = stack(tape, self.objective, &self.goal, &in_own_units(numbers, &self.sizes), rows);
+        for (derivatives, size) in stack.iter_mut().zip(&self.sizes).filter(|(_, size)| **size != 1.0) {
+            derivatives.iter_mut().for_each(|derivative| *derivative *= size);
         }
-        stack.push(rows.zip(predicted).map(|(row, y)| objective.residual(row, goal[row], y)).collect());
         stack
     }
+}
+
+/// The rows of the Jacobian, then the residuals. `goal` is the whole target on its scale.
+pub fn stack(tape: &Tape, objective: Objective, goal: &[f64], constants: &[f64], rows: Range<usize>) -> Vec<Vec<f64>> {
+    let (predicted, mut stack) = tape.differentiate(objective.data.columns(), constants, rows.clone());
+    let slopes = rows.clone().zip(&predicted).map(|(row, &y)| objective.slope(row, y)).collect_vec();
+    for derivatives in &mut stack {
+        for (derivative, slope) in derivatives.iter_mut().zip(&slopes) {
+            // A root of zero has a value but no slope. That row must not stop the fit.
+            *derivative = if derivative.is_finite() { *derivative * slope } else { 0.0 };
+        }
+    }
+    stack.push(rows.zip(predicted).map(|(row, y)| objective.residual(row, goal[row], y)).collect());
+    stack
 }

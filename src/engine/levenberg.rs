@@ -5,12 +5,12 @@ use tch::Tensor;
 use super::device::to_host;
 
 /// What the damping is multiplied by after a step that lowers the loss, and after one that does not.
-const RELAX: f64 = 1.0 / 12.0;
-const TIGHTEN: f64 = 10.0;
+pub const RELAX: f64 = 1.0 / 12.0;
+pub const TIGHTEN: f64 = 10.0;
 /// Under this, damping would drown in the rounding error of the curvature.
 const LEAST_DAMPING: f64 = 1e-15;
 /// A failed step leaves at least this much damping, so that a few more failures shorten the step.
-const DAMPING_AFTER_FAILURE: f64 = 1e-6;
+pub const DAMPING_AFTER_FAILURE: f64 = 1e-6;
 /// An exponent that moves further in one step leaves the region where the Jacobian holds.
 const LONGEST_EXPONENT_STEP: f64 = 1.5;
 

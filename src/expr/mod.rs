@@ -24,7 +24,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 pub(crate) use function::with_functions;
 pub use function::{Course, Function};
 pub use number::Number;
-pub use syntax::{Hole, ParseError, Syntax, parse, parse_form, readable_symbol};
+pub use syntax::{Hole, ParseError, Syntax, parse, parse_form, quoted_symbol, readable_symbol};
 pub use tape::Tape;
 pub use template::{Role, Template};
 

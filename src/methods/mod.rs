@@ -2,6 +2,7 @@
 
 mod dimensionless;
 pub mod form;
+pub mod grouped;
 pub mod layered;
 pub mod survey;
 pub mod whole_numbers;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Columns;
+use super::{Columns, Difference};
 use crate::algebra::to_digits_everywhere;
 use crate::expr::{Expr, Syntax, readable_symbol};
 use crate::problem::MOST_DIGITS;
@@ -17,11 +17,14 @@ use crate::verdict::{Flaw, Quality};
 /// What is printed is the model: predictions and scores evaluate it with ordinary arithmetic.
 #[derive(Clone, Debug)]
 pub struct Equation {
+    /// Over the columns, and then the constants that differ by group.
     pub(crate) expr: Expr,
-    /// With a variable for each of its constants, and then those of the columns.
+    /// With a variable for each of its constants, and then those of `expr`.
     pub(crate) named: Option<Expr>,
     pub(crate) columns: Arc<Columns>,
     pub(crate) scores: Scores,
+    /// One for each label, if there are groups.
+    pub(crate) groups: Vec<Equation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,28 @@ pub(crate) struct Scores {
     pub likelihood: Option<Likelihood>,
     pub constants: Vec<Constant>,
     pub spread: Option<Spread>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
+}
+
+impl Scores {
+    /// With nothing else known yet.
+    pub fn new(r2: f64, rmse: f64) -> Self {
+        Self {
+            r2,
+            rmse,
+            held_out_r2: None,
+            quality: Quality::Undecided,
+            flaw: None,
+            is_rival: false,
+            probability: None,
+            law: None,
+            likelihood: None,
+            constants: Vec::new(),
+            spread: None,
+            differences: Vec::new(),
+        }
+    }
 }
 
 /// The law of the catalogue that an equation is. It says what form the equation has, and claims no mechanism.
@@ -168,14 +193,31 @@ impl Equation {
 
     /// The equation with the names of its [constants](Self::constants) in their places, such as `c1*x**c2`.
     pub fn named(&self) -> Option<String> {
-        Some(
-            to_digits_everywhere(self.named.as_ref()?, MOST_DIGITS)
-                .print(Syntax::Sympy, &self.all_names().iter().map(|name| readable_symbol(name)).collect::<Vec<_>>()),
-        )
+        let symbols = self.constants().iter().map(|constant| readable_symbol(&constant.name)).chain(self.symbols());
+        Some(to_digits_everywhere(self.named.as_ref()?, MOST_DIGITS).print(Syntax::Sympy, &symbols.collect::<Vec<_>>()))
+    }
+
+    /// Of the variables of `expr`.
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.columns.names().into_iter().chain(self.differences().iter().map(|own| own.name.clone())).collect()
+    }
+
+    /// The same for people, with `a[group]` for a constant that differs.
+    fn symbols(&self) -> impl Iterator<Item = String> {
+        let inputs = &self.columns.inputs;
+        let marked = |own: &Difference| {
+            format!("{}[{}]", readable_symbol(&own.name), inputs[inputs.len() - 1].name.replace(char::is_control, " "))
+        };
+        inputs.iter().map(|input| readable_symbol(&input.name)).chain(self.differences().iter().map(marked))
     }
 
     pub(super) fn all_names(&self) -> Vec<String> {
-        self.constants().iter().map(|constant| constant.name.clone()).chain(self.columns.names()).collect()
+        self.constants().iter().map(|constant| constant.name.clone()).chain(self.names()).collect()
+    }
+
+    pub(super) fn in_columns(&self, columns: &Arc<Columns>) -> Self {
+        let groups = self.groups.iter().map(|own| own.in_columns(columns)).collect();
+        Self { columns: columns.clone(), groups, ..self.clone() }
     }
 
     /// Its fitted constants and, under noise, its exact numbers.
@@ -184,23 +226,29 @@ impl Equation {
     }
 
     /// Its value on each row, given one column for each of [`Model::inputs`](super::Model::inputs).
+    /// [`Input::numbers_of`](super::Input::numbers_of) makes that of the groups.
     pub fn predict<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column]) -> Result<Vec<f64>, Error> {
         Ok(self.values(columns, self.columns.rows_of(columns, &self.uses())?))
     }
 
     pub(crate) fn values<Column: AsRef<[f64]> + Sync>(&self, columns: &[Column], rows: usize) -> Vec<f64> {
-        self.expr.evaluate(columns, rows)
+        if self.differences().is_empty() {
+            return self.groups.first().unwrap_or(self).expr.evaluate(columns, rows);
+        }
+        let of_group =
+            |group: usize, rows: &[usize], columns: Vec<_>| Ok(self.groups[group].values(&columns, rows.len()));
+        self.columns.by_group(columns, f64::NAN, of_group).expect("no group fails")
     }
 
     /// The indices of the inputs that occur in it. [`Equation::predict`] lets the others be empty.
     pub fn uses(&self) -> Vec<usize> {
-        self.expr.variables()
+        let group = self.columns.groups().filter(|_| !self.differences().is_empty()).map(|(index, _)| index);
+        self.expr.variables().into_iter().filter(|&index| index < self.columns.inputs.len()).chain(group).collect()
     }
 }
 
 impl fmt::Display for Equation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let symbols: Vec<_> = self.columns.inputs.iter().map(|input| readable_symbol(&input.name)).collect();
-        f.write_str(&self.expr.print(Syntax::Sympy, &symbols))
+        f.write_str(&self.expr.print(Syntax::Sympy, &self.symbols().collect::<Vec<_>>()))
     }
 }

@@ -24,7 +24,8 @@ pub enum Language {
 impl Equation {
     /// The equation in another language. Whatever a column is called, its name stays text.
     pub fn export(&self, language: Language) -> String {
-        let (names, uses) = (self.columns.names(), self.uses());
+        let (names, uses) = (self.names(), self.uses());
+        let group = self.columns.groups().map(|(index, _)| index).filter(|index| uses.contains(index));
         let syntax = match language {
             Language::Sympy => Syntax::Sympy,
             Language::Latex => Syntax::Latex,
@@ -37,8 +38,12 @@ impl Equation {
         let all = pi.iter().chain(&names).chain([&self.columns.target]).cloned().collect_vec();
         let symbols = syntax.symbols(&all).split_off(pi.iter().len());
         let helpers = |gap: &str| self.expr.helpers(syntax).iter().map(|helper| format!("{helper}{gap}")).join("");
-        let body = self.expr.print(syntax, &symbols);
-        let parameters = |declare: fn(&str) -> String| uses.iter().map(|&index| declare(&symbols[index])).join(", ");
+        let shared = self.groups.first().unwrap_or(self);
+        let body =
+            group.map_or_else(|| shared.expr.print(syntax, &symbols), |index| self.by_label(syntax, &symbols, index));
+        let parameters = |number: fn(&str) -> String, label: fn(&str) -> String| {
+            uses.iter().map(|&index| if Some(index) == group { label } else { number }(&symbols[index])).join(", ")
+        };
         let legend = |comment: &str| {
             let renamed = uses.iter().filter(|&&index| symbols[index] != names[index]);
             let lines =
@@ -56,26 +61,31 @@ impl Equation {
                 // Integers would overflow, and refuse negative powers. A masked cell has no value.
                 let floats = uses
                     .iter()
+                    .filter(|&&index| Some(index) != group)
                     .map(|&index| format!("    {0} = np.ma.asarray({0}, dtype=float).filled(np.nan)\n", symbols[index]))
                     .join("");
                 format!(
                     "import numpy as np\n\n\n{}{}def predict({}):\n{floats}    return {body}",
                     helpers("\n\n\n"),
                     legend("#"),
-                    parameters(str::to_owned)
+                    parameters(str::to_owned, str::to_owned)
                 )
             }
             Language::Rust => format!(
                 "{}{}pub fn predict({}) -> f64 {{\n    {body}\n}}",
                 helpers("\n\n"),
                 legend("//"),
-                parameters(|name| format!("{name}: f64"))
+                parameters(|name| format!("{name}: f64"), |name| format!("{name}: &str"))
             ),
             Language::C => {
-                let parameters =
-                    if uses.is_empty() { "void".to_owned() } else { parameters(|name| format!("double {name}")) };
+                let parameters = if uses.is_empty() {
+                    "void".to_owned()
+                } else {
+                    parameters(|name| format!("double {name}"), |name| format!("const char *{name}"))
+                };
                 format!(
-                    "#include <math.h>\n\n{}{}double predict({parameters}) {{\n    return {body};\n}}",
+                    "#include <math.h>\n{}\n{}{}double predict({parameters}) {{\n    return {body};\n}}",
+                    if group.is_some() { "#include <string.h>\n" } else { "" },
                     helpers("\n\n"),
                     legend("//")
                 )

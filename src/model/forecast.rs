@@ -55,6 +55,9 @@ impl Model {
 
     /// The inputs that intervals need: those of the chosen equation and of the likely others.
     pub fn uses(&self) -> Vec<usize> {
+        if self.has_groups() {
+            return self.of_group(0).uses().into_iter().chain([self.columns.inputs.len() - 1]).collect();
+        }
         let members = self.ensemble().map_or(Vec::new(), |ensemble| ensemble.members);
         members
             .iter()

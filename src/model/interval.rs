@@ -33,7 +33,14 @@ impl Model {
         level: f64,
     ) -> Result<Vec<Interval>, Error> {
         check_level(level)?;
-        let (ensemble, rows) = (self.ensemble()?, self.columns.rows_of(columns, &self.uses())?);
+        let rows = self.columns.rows_of(columns, &self.uses())?;
+        if self.has_groups() {
+            let missing = Interval { predicted: f64::NAN, curve: (f64::NAN, f64::NAN), new: (f64::NAN, f64::NAN) };
+            return self
+                .columns
+                .by_group(columns, missing, |group, _, columns| self.of_group(group).intervals(&columns, level));
+        }
+        let ensemble = self.ensemble()?;
         let of_chunk = |first: usize| {
             let (chunk, rows) = (chunk_of(columns, first), CHUNK.min(rows - first));
             let rows = izip!(self.equation().values(&chunk, rows), ensemble.mixtures(&chunk, rows, level));

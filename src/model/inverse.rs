@@ -46,7 +46,7 @@ impl Model {
         level: f64,
     ) -> Result<Vec<Estimate>, Error> {
         check_level(level)?;
-        let (ensemble, unknown) = (self.ensemble()?, self.input_to_solve_for(input)?);
+        let unknown = self.input_to_solve_for(input)?;
         let known = self.uses().into_iter().filter(|&index| index != unknown).collect_vec();
         let rows = self.columns.rows_of(columns, &known)?;
         if !known.is_empty() && rows != measured.len() {
@@ -56,6 +56,18 @@ impl Model {
                 expected: rows,
             });
         }
+        if self.has_groups() {
+            let missing = Estimate { value: f64::NAN, bounds: (f64::NAN, f64::NAN), is_ambiguous: false };
+            return self.columns.by_group(columns, missing, |group, rows, columns| {
+                self.of_group(group).solve_for(
+                    input,
+                    &columns,
+                    &rows.iter().map(|&row| measured[row]).collect_vec(),
+                    level,
+                )
+            });
+        }
+        let ensemble = self.ensemble()?;
         let of_chunk = |(index, measured)| {
             Solver {
                 model: self,
@@ -76,8 +88,9 @@ impl Model {
 
     pub(super) fn input_to_solve_for(&self, name: &str) -> Result<usize, Error> {
         let index = position(&self.columns.names(), name)?;
-        let unused = Error::Conflict("the equation does not use that column, so the target says nothing about it");
-        self.equation().uses().contains(&index).then_some(index).ok_or(unused)
+        let unused =
+            Error::Conflict("the equation does not use that column as a number, so the target says nothing about it");
+        self.equation().expr.variables().contains(&index).then_some(index).ok_or(unused)
     }
 }
 

@@ -9,14 +9,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::equation::Scores;
-use super::{Columns, Equation, Language, Model, Noise, Run};
-use crate::expr::{Syntax, parse};
+use super::{Columns, Equation, Model, Noise, Run};
+use crate::expr::{Expr, Syntax, parse};
 use crate::runtime::Error;
 
-/// Raised only with a migration from every earlier format. Format 1 lacks some keys, which take their defaults.
-const FORMAT: u64 = 2;
-/// A model of ten thousand columns takes about one megabyte.
-const MOST_BYTES: usize = 64 << 20;
+/// Raised only with a migration from every earlier format. Those lack some keys, which take their defaults.
+const FORMAT: u64 = 3;
+/// A model of five thousand groups takes up to about eighty megabytes.
+const MOST_BYTES: usize = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<C> {
@@ -45,23 +45,72 @@ struct SavedEquation {
     /// For other programs. It follows from the scores.
     #[serde(skip_deserializing)]
     covariance: Option<Vec<Vec<f64>>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<SavedGroup>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedGroup {
+    label: String,
+    #[serde(flatten)]
+    equation: SavedEquation,
+}
+
+impl SavedEquation {
+    fn of(equation: &Equation) -> Self {
+        let text = |expr: &Expr, names: Vec<String>| expr.print(Syntax::Sympy, &Syntax::Sympy.symbols(&names));
+        Self {
+            equation: text(&equation.expr, equation.names()),
+            named_equation: equation.named.as_ref().map(|named| text(named, equation.all_names())),
+            size: equation.size(),
+            scores: equation.scores.clone(),
+            covariance: equation.covariance(),
+            groups: equation
+                .groups()
+                .map(|(label, own)| SavedGroup { label: label.to_owned(), equation: Self::of(own) })
+                .collect(),
+        }
+    }
+
+    /// It must have an equation for each of these `labels`.
+    fn read(self, columns: &Arc<Columns>, labels: &[String]) -> Result<Equation, Error> {
+        let Self { equation, named_equation, scores, groups, .. } = self;
+        let is_sound = scores.probability.is_none_or(|own| (0.0..=1.0).contains(&own))
+            && scores.spread.as_ref().is_none_or(|own| own.noise_variance >= 0.0);
+        let has = |group: &SavedGroup| {
+            scores
+                .differences
+                .iter()
+                .all(|own| group.equation.scores.constants.iter().any(|constant| constant.name == own.name))
+        };
+        let has_groups = groups.iter().map(|own| &own.label).eq(labels) && groups.iter().all(has);
+        if !(is_sound && has_groups && (scores.differences.is_empty() || !labels.is_empty())) {
+            return Err(damaged(&"an equation's probability, noise or groups are impossible"));
+        }
+        let groups = groups.into_iter().map(|own| own.equation.read(columns, &[])).collect::<Result<_, _>>()?;
+        let own = Equation { expr: 0.into(), named: None, columns: columns.clone(), scores, groups };
+        let named = named_equation.map(|text| parsed(&text, own.all_names())).transpose()?;
+        Ok(Equation { expr: parsed(&equation, own.names())?, named, ..own })
+    }
+}
+
+fn parsed(text: &str, mut names: Vec<String>) -> Result<Expr, Error> {
+    let known = names.len();
+    let expr = parse(text, &mut names).map_err(|error| damaged(&error))?;
+    names.get(known).map_or(Ok(expr), |stranger| Err(damaged(&format!("`{stranger}` is not one of its inputs"))))
+}
+
+fn damaged(reason: &dyn std::fmt::Display) -> Error {
+    Error::DamagedModel(reason.to_string())
 }
 
 impl Model {
     /// The whole model, in the format that [`Model::from_json`] of this and every later release reads.
     pub fn to_json(&self) -> String {
-        let saved = |equation: &Equation| SavedEquation {
-            equation: equation.export(Language::Sympy),
-            named_equation: (equation.named.as_ref())
-                .map(|named| named.print(Syntax::Sympy, &Syntax::Sympy.symbols(&equation.all_names()))),
-            size: equation.size(),
-            scores: equation.scores.clone(),
-            covariance: equation.covariance(),
-        };
-        let front = self.front.iter().map(saved).collect();
+        let front = self.front.iter().map(SavedEquation::of).collect();
         let saved = Saved {
             format: FORMAT,
-            equation: saved(self.equation()),
+            equation: SavedEquation::of(self.equation()),
             run: self.run.clone(),
             columns: &*self.columns,
             measure_next: self.measure_next(),
@@ -77,7 +126,6 @@ impl Model {
         struct Version {
             format: u64,
         }
-        let damaged = |reason: &dyn std::fmt::Display| Error::DamagedModel(reason.to_string());
         let json = json.trim_start_matches('\u{feff}');
         let Version { format } = serde_json::from_str(json).map_err(|error| damaged(&error))?;
         if format > FORMAT {
@@ -88,28 +136,18 @@ impl Model {
         if front.get(chosen).is_none_or(|chosen| chosen.equation != equation.equation) {
             return Err(damaged(&"`equation` is not the `chosen` one of the `front`"));
         }
-        let is_sound = |SavedEquation { scores, .. }: &SavedEquation| {
-            scores.probability.is_none_or(|own| (0.0..=1.0).contains(&own))
-                && scores.spread.as_ref().is_none_or(|own| own.noise_variance >= 0.0)
-        };
         let has_scale = run.noise.is_none_or(|(Noise::Even(size) | Noise::Relative(size))| size > 0.0);
-        if !(has_scale && front.iter().all(is_sound) && columns.inputs.iter().all(|input| input.low <= input.high)) {
-            return Err(damaged(&"a range, a probability or the noise is impossible"));
+        let (last, labels) = columns.groups().unwrap_or((columns.inputs.len().wrapping_sub(1), &[]));
+        let has_inputs = columns
+            .inputs
+            .iter()
+            .all(|input| input.low <= input.high && input.labels.as_ref().is_none_or(|own| !own.is_empty()));
+        if !(has_scale && has_inputs && last.wrapping_add(1) == columns.inputs.len()) {
+            return Err(damaged(&"an input or the noise is impossible"));
         }
-        let parsed = |text: &str, mut names: Vec<String>| {
-            let known = names.len();
-            let expr = parse(text, &mut names).map_err(|error| damaged(&error))?;
-            names
-                .get(known)
-                .map_or(Ok(expr), |stranger| Err(damaged(&format!("`{stranger}` is not one of its inputs"))))
-        };
-        let columns = Arc::new(columns);
-        let read = |SavedEquation { equation, named_equation, scores, .. }| {
-            let own =
-                Equation { expr: parsed(&equation, columns.names())?, named: None, columns: columns.clone(), scores };
-            Ok(Equation { named: named_equation.map(|text| parsed(&text, own.all_names())).transpose()?, ..own })
-        };
-        Ok(Self { front: front.into_iter().map(read).collect::<Result<_, Error>>()?, chosen, columns, run })
+        let (labels, columns) = (labels.to_vec(), Arc::new(columns));
+        let front = front.into_iter().map(|equation| equation.read(&columns, &labels)).collect::<Result<_, _>>()?;
+        Ok(Self { front, chosen, columns, run })
     }
 
     /// Writes [`Model::to_json`] to a file, which is replaced whole or not at all.

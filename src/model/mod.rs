@@ -3,7 +3,9 @@
 mod advice;
 mod equation;
 mod export;
+mod export_groups;
 mod forecast;
+mod groups;
 mod interval;
 mod inverse;
 mod json;
@@ -12,17 +14,20 @@ mod predict;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use equation::{Constant, Equation, Likelihood, Name};
 pub(crate) use equation::{Scores, Spread};
 pub use export::Language;
+pub use groups::Difference;
 pub use interval::Interval;
 pub use inverse::Estimate;
 pub(crate) use json::write_atomically;
 pub use predict::{Coverage, Question};
 
-use crate::data::TimeAxis;
+use crate::data::{Dataset, TimeAxis};
+use crate::numeric::stats::range;
 use crate::objective::Scale;
 use crate::problem::Options;
 use crate::runtime::{Error, Stop};
@@ -59,6 +64,9 @@ pub struct Input {
     /// What its numbers stand for, if the column holds dates or times.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<TimeAxis>,
+    /// If it holds the groups: their labels, for which the numbers from zero on stand. It is then the last input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<Vec<String>>,
 }
 
 impl Input {
@@ -175,6 +183,9 @@ impl Model {
 
     /// The front as [`Options::guess`], with which a fit on columns of these `names` goes on from here.
     pub fn guesses(&self, names: &[String]) -> Result<Vec<String>, Error> {
+        if self.has_groups() {
+            return self.of_group(0).guesses(names);
+        }
         let mut used = self.front.iter().flat_map(Equation::uses).map(|index| &self.inputs()[index].name);
         match used.find(|name| !names.contains(name)) {
             Some(name) => Err(Error::UnknownColumn { name: name.clone(), known: names.to_vec() }),
@@ -197,8 +208,7 @@ impl Model {
             .map(|(input, name)| Input { name: name.clone(), ..input.clone() })
             .collect();
         let columns = Arc::new(Columns { target: self.target().to_owned(), inputs });
-        let front =
-            self.front.iter().map(|equation| Equation { columns: columns.clone(), ..equation.clone() }).collect();
+        let front = self.front.iter().map(|equation| equation.in_columns(&columns)).collect();
         Ok(Self { front, columns, ..self.clone() })
     }
 
@@ -213,6 +223,15 @@ impl Model {
 }
 
 impl Columns {
+    pub(crate) fn of(data: &Dataset) -> Self {
+        let input = |((name, column), time): ((&String, &Vec<f64>), &Option<TimeAxis>)| {
+            let ((low, high), is_whole) = (range(column), column.iter().all(|value| value.fract() == 0.0));
+            Input { name: name.clone(), low, high, is_whole, time: time.clone(), labels: None }
+        };
+        let inputs = data.names().par_iter().zip(data.columns()).zip(data.time_axes()).map(input).collect();
+        Self { target: data.target_name().to_owned(), inputs }
+    }
+
     /// The length of `columns`, if there is one for each input, and those that are `needed` are equally long.
     fn rows_of(&self, columns: &[impl AsRef<[f64]>], needed: &[usize]) -> Result<usize, Error> {
         if columns.len() != self.inputs.len() {

@@ -15,8 +15,10 @@ use crate::runtime::Error;
 pub struct Coverage {
     /// Rows with an input outside the range that was fitted.
     pub outside: usize,
-    /// Rows with a missing input.
+    /// Rows with a missing input, or with a label that was not fitted.
     pub incomplete: usize,
+    /// Those of them whose label is missing or was not fitted.
+    pub without_group: usize,
     /// Complete rows on which the equation has no finite value.
     pub undefined: usize,
     /// Rows of a table that leaves day and month open, whose dates were read in the order of the fitted table.
@@ -67,17 +69,24 @@ impl Model {
 
     /// One for each input, and empty unless it is `needed`.
     fn columns_of<'a>(&self, table: &'a Table, needed: &[usize]) -> Result<Vec<Cow<'a, [f64]>>, Error> {
-        let column = |(index, Input { name, time, .. }): (usize, &Input)| match time {
+        let column = |(index, input @ Input { name, time, .. }): (usize, &Input)| match time {
             _ if !needed.contains(&index) => Ok(Cow::default()),
+            _ if input.labels.is_some() => {
+                Ok(input.numbers_of(table.labels(name)?.into_iter().map(Option::unwrap_or_default)).into())
+            }
             Some(axis) => Ok(table.times_on(name, axis)?.into()),
             None => Ok(Cow::Borrowed(table.numbers(name)?)),
         };
         self.inputs().iter().enumerate().map(column).collect()
     }
 
+    fn coverage_of_groups(&self, columns: &[Cow<[f64]>]) -> Coverage {
+        let numbers = self.columns.groups().into_iter().flat_map(|(index, _)| columns[index].iter());
+        Coverage { without_group: numbers.filter(|number| number.is_nan()).count(), ..Coverage::default() }
+    }
+
     fn coverage(&self, table: &Table, columns: &[Cow<[f64]>], uses: &[usize], predictions: &[f64]) -> Coverage {
-        let inputs = self.inputs();
-        let mut coverage = Coverage::default();
+        let (inputs, mut coverage) = (self.inputs(), self.coverage_of_groups(columns));
         let needs_fitted_order = |input: &Input| {
             let open = input.time.as_ref().and_then(TimeAxis::without_date_order);
             open.is_some_and(|axis| table.times_on(&input.name, &axis).is_err())
@@ -124,7 +133,7 @@ impl Model {
         let known = known.collect_vec();
         let columns = self.columns_of(table, &known)?;
         let estimates = self.solve_for(input, &columns, measured, level)?;
-        let mut coverage = Coverage::default();
+        let mut coverage = self.coverage_of_groups(&columns);
         for (row, estimate) in estimates.iter().enumerate() {
             let is_incomplete = measured[row].is_nan() || known.iter().any(|&index| columns[index][row].is_nan());
             let is_outside =

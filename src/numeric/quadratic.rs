@@ -46,9 +46,10 @@ impl Quadratic {
         self.root.row(index).norm() * self.sizes[index]
     }
 
-    /// A number's row of a square root of the covariance, for residuals of variance one.
-    pub fn root(&self, index: usize) -> impl Iterator<Item = f64> {
-        (0..self.root.ncols()).map(move |column| self.root[(index, column)] * self.sizes[index])
+    /// A number's row of a square root of the covariance, for residuals of this variance, if it is finite.
+    pub fn root(&self, index: usize, variance: f64) -> Option<Vec<f64>> {
+        let root = self.root.row(index) * self.sizes[index] * variance.sqrt();
+        root.iter().map(|&entry| entry.is_finite().then_some(entry)).collect()
     }
 
     /// Whether the data, and not the ridge, bounds a number.

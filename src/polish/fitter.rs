@@ -63,8 +63,7 @@ impl Fitted {
 
     /// A constant's row of a square root of the covariance.
     pub fn covariance_root(&self, index: usize) -> Option<Vec<f64>> {
-        let root = self.quadratic.as_ref()?.root(index).map(|entry| entry * self.variance.sqrt()).collect_vec();
-        (self.has_spare_rows && root.iter().all(|entry| entry.is_finite())).then_some(root)
+        self.quadratic.as_ref().filter(|_| self.has_spare_rows)?.root(index, self.variance)
     }
 
     pub fn error_if_determined(&self, index: usize) -> Option<f64> {

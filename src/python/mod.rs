@@ -1,5 +1,6 @@
 //! The extension module `gradlaw._native`, under the Python package.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -45,9 +46,15 @@ impl Data {
         target: String,
         y: PyReadonlyArray1<f64>,
         weights: Option<PyReadonlyArray1<f64>>,
+        labels: BTreeMap<String, Vec<String>>,
+        group: Option<String>,
     ) -> PyResult<Self> {
         let columns = columns_of(&x.as_array());
         let data = Dataset::new(names.into_iter().zip(columns), (target, y.as_array().to_vec()))?;
+        let data = labels.into_iter().try_fold(data, |data, (column, own)| match group.as_ref() == Some(&column) {
+            true => data.with_groups(column, &own),
+            false => data.with_labels(column, &own),
+        })?;
         Ok(Self(if let Some(weights) = weights { data.with_weights(&weights.as_array().to_vec())? } else { data }))
     }
 
@@ -211,6 +218,19 @@ impl Model {
         Ok(PyArray2::from_owned_array(py, rows.collect::<Vec<_>>().into()))
     }
 
+    fn names(&self) -> Vec<&str> {
+        self.0.inputs().iter().map(|input| input.name.as_str()).collect()
+    }
+
+    /// The name of the column that holds the groups.
+    fn group(&self) -> Option<&str> {
+        self.0.inputs().last().filter(|input| input.labels.is_some()).map(|input| input.name.as_str())
+    }
+
+    fn numbers_of(&self, labels: Vec<String>) -> Vec<f64> {
+        self.0.inputs().last().map_or(Vec::new(), |input| input.numbers_of(labels))
+    }
+
     fn uses_for_intervals(&self) -> Vec<usize> {
         self.0.uses()
     }
@@ -228,7 +248,9 @@ impl Model {
         let (x, equation, uses) = (x.as_array(), self.0.equation(), self.0.equation().uses());
         let predict_chunk = |(index, predictions): (usize, &mut [f64])| {
             let rows = x.slice_axis(Axis(0), (index * CHUNK..index * CHUNK + predictions.len()).into());
-            if !rows.fold(true, |are_finite, value| are_finite & value.is_finite()) {
+            // An unknown label is NaN, and has no value.
+            let numbers = rows.slice_axis(Axis(1), (..x.ncols() - usize::from(self.0.has_groups())).into());
+            if !numbers.fold(true, |are_finite, value| are_finite & value.is_finite()) {
                 return Err(PyValueError::new_err("X contains NaN or infinity"));
             }
             let mut columns = vec![Vec::new(); x.ncols()];
@@ -251,6 +273,12 @@ impl Model {
     }
 }
 
+/// The column by which constants of a form differ.
+#[pyfunction]
+fn group_of_form(form: &str) -> PyResult<Option<String>> {
+    Ok(crate::methods::form::ByGroup::read(form)?.column)
+}
+
 #[pyfunction]
 fn default_options() -> String {
     serde_json::to_string(&Options::default()).expect("options are plain data")
@@ -270,5 +298,5 @@ fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Data, Model, default_options, run_command, simplify};
+    use super::{Data, Model, default_options, group_of_form, run_command, simplify};
 }

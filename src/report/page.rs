@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::plot::Plot;
 use crate::data::Dataset;
-use crate::model::{Constant, Equation, Model};
+use crate::model::{Constant, Equation, Input, Model};
 use crate::numeric::stats::range;
 use crate::runtime::{Chance, Error};
 
@@ -21,40 +21,50 @@ impl Model {
         let remarks = self.remarks().iter().map(|remark| format!("<p>{}</p>\n", escape(remark))).join("");
         let constant =
             |constant: &Constant| format!("<li>{} = {}</li>\n", escape(&constant.name), escape(&constant.to_string()));
-        let row = |(index, cells): (usize, &[String; 6])| {
+        let row = |(index, cells): (usize, &[String])| {
             let tag = if index == 0 { "th" } else { "td" };
-            format!(
-                "<tr>{}</tr>\n",
-                cells.iter().map(|cell| format!("<{tag} style=\"text-align: left\">{}</{tag}>", escape(cell))).join("")
-            )
+            let cells = cells.iter().map(|cell| format!("<{tag} style=\"text-align: left\">{}</{tag}>", escape(cell)));
+            format!("<tr>{}</tr>\n", cells.format(""))
         };
+        let groups = self.group_table().iter().map(Vec::as_slice).enumerate().map(row).join("");
+        let groups = if groups.is_empty() { groups } else { format!("<table>\n{groups}</table>\n") };
         let law = chosen.law().map(|law| law.name.clone());
         let named = law.into_iter().chain(chosen.named()).map(|named| format!("<li>{}</li>\n", escape(&named)));
-        let symbols = self.inputs().iter().map(|input| symbol(&input.name)).collect_vec();
+        let symbols = chosen.names().iter().map(|name| symbol(name)).collect_vec();
         format!(
             "<div style=\"overflow-x: auto; padding: 0.5em 0\"><math display=\"block\" style=\"font-size: 1.5em\">{}<mo>=</mo>{}</math></div>\n{remarks}\
-             <ul>\n{}</ul>\n<table>\n{}</table>\n",
+             <ul>\n{}</ul>\n{groups}<table>\n{}</table>\n",
             symbol(self.target()),
             chosen.expr.mathml(&symbols),
             named.chain(chosen.constants().iter().map(constant)).join(""),
-            self.list().iter().enumerate().map(row).join(""),
+            self.list().iter().map(<[_; 6]>::as_slice).enumerate().map(row).join(""),
         )
     }
 
     /// A page with [`Model::html`] and plots of the chosen equation against `data`. It uses no network.
     pub fn report(&self, data: &Dataset) -> Result<String, Error> {
         let data = self.align(data.select(&Chance::new(0, 0).indices(data.rows(), MOST_POINTS)))?;
-        let column = |name: &String| match data.names().iter().position(|known| known == name) {
-            Some(index) => Ok(&data.columns()[index]),
-            None => Err(Error::UnknownColumn { name: name.clone(), known: data.names().to_vec() }),
+        let column = |input: &Input| {
+            let numbers =
+                data.names().iter().position(|name| *name == input.name).map(|index| data.columns()[index].clone());
+            let labels = data.labels.iter().find(|own| own.column == input.name);
+            let groups =
+                labels.map(|own| input.numbers_of(own.of_row.iter().map(|&number| &own.names[number as usize])));
+            (if input.labels.is_some() { groups } else { numbers })
+                .ok_or_else(|| Error::UnknownColumn { name: input.name.clone(), known: data.names().to_vec() })
         };
-        let columns: Vec<_> = self.inputs().iter().map(|input| column(&input.name)).try_collect()?;
+        let columns: Vec<_> = self.inputs().iter().map(column).try_collect()?;
+        let columns = columns.iter().collect_vec();
         let (chosen, target) = (self.equation(), self.target());
         let (uses, observed, predicted) = (chosen.uses(), data.target(), chosen.values(&columns, data.rows()));
         let pairs = |xs: &[f64], ys: &[f64]| xs.iter().copied().zip(ys.iter().copied()).collect_vec();
         let mut figures = Vec::new();
 
-        if let Some(only) = if columns.len() == 1 { Some(0) } else { uses.iter().copied().exactly_one().ok() } {
+        if let Some(only) = if columns.len() == 1 {
+            Some(0)
+        } else {
+            uses.iter().copied().exactly_one().ok().filter(|_| !self.has_groups())
+        } {
             let xs = grid(columns[only]);
             let line = pairs(&xs, &chosen.values(&vec![&xs; columns.len()], xs.len()));
             let caption = format!("{target} against {}, with the equation's curve", self.inputs()[only].name);

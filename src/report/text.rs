@@ -18,7 +18,12 @@ impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = self.equation();
         // A form without holes is shown as the user wrote it, and its constants follow.
-        let has_names = |form: &str| chosen.uses().into_iter().all(|index| form.contains(&self.inputs()[index].name));
+        let has_names = |form: &str| {
+            chosen.uses().into_iter().all(|index| {
+                form.contains(&self.inputs()[index].name)
+                    || chosen.differences().is_empty() && self.inputs()[index].labels.is_some()
+            })
+        };
         let is_written = |form: &&String| !form.contains('?') && chosen.law().is_none() && has_names(form);
         let written = self.run.options.form.as_ref().filter(is_written);
         let headline = written.map_or_else(|| chosen.to_string(), |form| form.split_whitespace().join(" "));
@@ -37,6 +42,14 @@ impl fmt::Display for Model {
                 .iter()
                 .try_for_each(|named| writeln!(f, "  {named}"))?;
             chosen.constants().iter().try_for_each(|constant| writeln!(f, "  {} = {constant}", constant.name))?;
+        }
+        let groups = self.group_table();
+        let width = |column: usize| {
+            groups.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+        };
+        for (index, row) in groups.iter().enumerate() {
+            let cells = row.iter().enumerate().map(|(column, cell)| format!("  {cell:0$}", width(column))).join("");
+            writeln!(f, "{}{}", if index == 0 { "\n" } else { "" }, cells.trim_end())?;
         }
         if self.front.len() > 1 {
             let table = self.list();
@@ -152,7 +165,7 @@ impl Model {
             let input = &self.inputs()[index];
             Some(format!("{} is in {}.", readable_symbol(&input.name), input.time.as_ref()?))
         });
-        times.chain(remarks.into_iter().flatten()).collect_vec()
+        times.chain(remarks.into_iter().flatten()).chain(self.group_remarks()).collect_vec()
     }
 
     fn verdict(&self) -> String {

@@ -137,6 +137,14 @@ pub enum Error {
     WrongSign { law: String, constant: String, form: String },
     #[error("no constants of the usual signs give `{0}` a value on every row; write its equation as the form")]
     UnfitLaw(String),
+    #[error("column `{0}` has only one label, so there are no groups to compare")]
+    OneGroup(String),
+    #[error("two tables are called `{0}`; rename one, since the names are the labels of the groups")]
+    DuplicateLabel(String),
+    #[error("`{label}` has other columns than `{first}`; tables that are groups need the same, in the same order")]
+    OtherColumns { label: String, first: String },
+    #[error("the form has constants that differ by `{0}`, which is not the column of the groups")]
+    NotTheGroups(String),
     #[error("the numbers are too large to fit; divide the target by a power of ten")]
     Overflow,
     #[error("CUDA is not usable: {0}")]

@@ -19,6 +19,10 @@ use crate::objective::Misfit;
 /// The size that a net has once it is simplified, for each unit of its cost.
 const NODES_PER_COST: f64 = 5.0 / 3.0;
 
+/// The prior and the evidence are both approximate, and so overstate the odds. Measured on the tuning laws, by the
+/// probability that the law gets.
+const TEMPERATURE: f64 = 1.4;
+
 /// In nats. The least total wins.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score {
@@ -72,6 +76,14 @@ impl Score {
     pub fn total(self) -> f64 {
         self.evidence() + self.risk + self.clutter
     }
+}
+
+/// Those of equations with these total scores. Where none is finite, they are equal.
+pub fn probabilities(totals: &[f64]) -> Vec<f64> {
+    let least = totals.iter().copied().fold(f64::INFINITY, f64::min);
+    let odds = |total: &f64| if least.is_finite() { ((least - total) / TEMPERATURE).exp() } else { 1.0 };
+    let all: f64 = totals.iter().map(odds).sum();
+    totals.iter().map(|total| odds(total) / all).collect()
 }
 
 impl Scorer<'_> {

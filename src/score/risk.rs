@@ -87,9 +87,13 @@ impl Risks {
         } else if unexplained < LEAST_SHARE {
             return choice;
         }
-        let wildness = if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 };
+        let wildness = self.price_of_wildness(expr, rows);
         let lawless = lawlessness(unexplained);
         choice + wildness + if lawless > 0.0 { lawless * self.price_without_law(expr) } else { 0.0 }
+    }
+
+    pub fn price_of_wildness(&self, expr: &Expr, rows: usize) -> f64 {
+        if self.is_wild(expr) { WILDNESS.0 + WILDNESS.1 * rows as f64 } else { 0.0 }
     }
 
     /// For constants so unusual that their part only stands in for another function: waves whose frequency was fitted

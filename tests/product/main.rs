@@ -5,6 +5,7 @@ mod awkward;
 mod command;
 mod constants;
 mod export;
+mod groups;
 mod intervals;
 mod knowledge;
 mod laws;

@@ -45,6 +45,15 @@ fn a_model_of_format_2_opens_whole() {
 }
 
 #[test]
+fn a_model_of_format_3_opens_whole() {
+    let model = opened_whole(include_str!("../fixtures/format_3.json"));
+    assert!(model.to_string().contains("Exponential decay: k = 0.3702 ± 0.0012"), "{model}");
+    let groups = model.inputs()[1].numbers_of(["beta"]);
+    let interval = model.intervals(&[vec![0.0], groups], 0.95).unwrap()[0];
+    assert!(interval.curve.0 < 8.4 && 8.4 < interval.curve.1, "{interval:?}");
+}
+
+#[test]
 fn size_picks_another_equation_of_the_front() {
     let show = |size| gradlaw(&["show", "tests/fixtures/format_1.json", "--format=sympy", size]);
     assert!(printed(&mut show("--size=2")).parse::<f64>().is_ok());
@@ -53,7 +62,7 @@ fn size_picks_another_equation_of_the_front() {
 
 #[test]
 fn damaged_and_newer_files_are_refused() {
-    assert!(matches!(Model::from_json(r#"{"format": 3}"#), Err(Error::NewerModel(3))));
+    assert!(matches!(Model::from_json(r#"{"format": 4}"#), Err(Error::NewerModel(4))));
     let strange = FORMAT_1.replace("0.92*mass", "0.92*stranger");
     let reversed = FORMAT_1.replace(r#""high": "#, r#""high": -"#);
     for json in ["", "[]", &reversed, &FORMAT_1[..FORMAT_1.len() / 2], &strange] {

@@ -1,13 +1,18 @@
 //! Chooses a table's target and inputs, and its complete rows.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::column::Column;
 use super::counter::is_record_counter;
 use super::table::count;
 use super::{left_out, timing};
-use crate::data::{Dataset, DateOrder, names};
+use crate::data::{Dataset, DateOrder, Labels, names};
 use crate::runtime::Error;
+
+/// Bounds on the tables and the columns whose text is tried as groups unasked.
+const ROWS_FOR_LABELS: usize = 100_000;
+const MOST_LABELLED: usize = 8;
 
 /// Which columns of a [`Table`](crate::Table) a fit uses.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -24,6 +29,10 @@ pub struct Selection {
     #[arg(long, value_name = "COLS")]
     pub ignore: Vec<String>,
 
+    /// A column of labels, such as subjects or treatments: find one form for all, and which constants differ.
+    #[arg(long, value_name = "COL")]
+    pub group: Option<String>,
+
     /// A column with each row's weight, of which only the ratios count. Give this or sigma.
     #[arg(long, value_name = "COL", conflicts_with = "sigma")]
     pub weights: Option<String>,
@@ -34,17 +43,33 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Adds to `notes` all that it leaves out.
+    /// The columns whose cells are needed as text: that of the groups, or else those that may be.
+    pub(super) fn labelled(&self, columns: &[Column], rows: usize) -> Result<Vec<usize>, Error> {
+        let names = columns.iter().map(|column| column.name.clone()).collect_vec();
+        if let Some(group) = &self.group {
+            return Ok(vec![names::position(&names, group)?]);
+        }
+        let unwanted = positions(&names, &self.ignore)?;
+        let is_text =
+            |&index: &usize| columns[index].is_text() && !columns[index].holds_times() && !unwanted.contains(&index);
+        let is_open = self.columns.is_empty() && rows <= ROWS_FOR_LABELS;
+        Ok((0..columns.len()).filter(|_| is_open).filter(is_text).take(MOST_LABELLED).collect())
+    }
+
+    /// `cells` has the text of the columns that are [`Self::labelled`]. Adds to `notes` all that it leaves out.
     pub(super) fn apply(
         &self,
         mut columns: Vec<Column>,
+        cells: FxHashMap<usize, Vec<Option<String>>>,
         order: Option<DateOrder>,
         notes: &mut Vec<String>,
     ) -> Result<Dataset, Error> {
         let names = columns.iter().map(|column| column.name.clone()).collect_vec();
         let find = |name: &Option<String>| name.as_deref().map(|name| names::position(&names, name)).transpose();
         let weights = find(&self.weights)?.or(find(&self.sigma)?);
-        let (wanted, unwanted) = (positions(&names, &self.columns)?, positions(&names, &self.ignore)?);
+        let (wanted, mut unwanted, group) =
+            (positions(&names, &self.columns)?, positions(&names, &self.ignore)?, find(&self.group)?);
+        unwanted.extend(group);
         let is_free =
             |&index: &usize| !unwanted.contains(&index) && Some(index) != weights && !columns[index].is_blank();
         let mut inputs = (0..columns.len()).filter(is_free).collect_vec();
@@ -54,7 +79,9 @@ impl Selection {
         if self.target.is_none() && columns[target].is_text() {
             return Err(Error::TextTarget(names[target].clone()));
         }
-        if weights == Some(target) {
+        if group.is_some_and(|group| group == target || Some(group) == weights) {
+            return Err(Error::Conflict("the column of the groups cannot be the target, or its weight or sigma"));
+        } else if weights == Some(target) {
             return Err(Error::Conflict("the target cannot be its own weight or sigma"));
         }
         inputs.retain(|&index| index != target && (wanted.is_empty() || wanted.contains(&index)));
@@ -77,7 +104,17 @@ impl Selection {
         if inputs.is_empty() {
             return Err(Error::NoInputs);
         }
-        let is_complete = complete_rows(&used, notes)?;
+        let mut is_complete = complete_rows(&used, notes)?;
+        match group {
+            Some(group) => skip_unlabelled(&mut is_complete, &cells[&group], &names[group], notes)?,
+            None => notes.extend(
+                inputs
+                    .iter()
+                    .map(|&index| &columns[index])
+                    .filter(|own| inputs.len() > 1 && looks_like_labels(own))
+                    .map(|own| format!("column `{}` looks like labels; if it is, give it as --group", own.name)),
+            ),
+        }
         let is_unused = |index: &usize| {
             *index != target && Some(*index) != weights && !inputs.contains(index) && !clocks.contains(index)
         };
@@ -91,7 +128,24 @@ impl Selection {
             (name, values)
         };
         let (target, weights) = (take(target), weights.map(&mut take));
-        let data = Dataset::new(inputs.into_iter().map(take), target)?.with_context(time_axes, left_out);
+        let mut data = Dataset::new(inputs.into_iter().map(take), target)?.with_context(time_axes, left_out);
+        for (index, cells) in cells.into_iter().sorted() {
+            let labels: Option<Vec<_>> =
+                cells.into_iter().zip(&is_complete).filter_map(|(cell, &is_kept)| is_kept.then_some(cell)).collect();
+            data = match labels {
+                Some(labels) if group.is_some() => data.with_groups(&names[index], &labels)?,
+                Some(labels) if !data.has_column(&names[index]) => data.with_labels(&names[index], &labels)?,
+                _ => data,
+            };
+        }
+        for Labels { column, .. } in data.labels.iter().filter(|labels| !labels.are_groups) {
+            let note = notes.iter_mut().find(|note| note.starts_with(&format!("left out column `{column}`")));
+            note.into_iter().for_each(|note| {
+                *note = format!(
+                    "column `{column}` holds labels: a search tries them as groups, and --group insists on that"
+                )
+            });
+        }
         let Some((_, values)) = weights else { return Ok(data) };
         let weighted = if self.weights.is_some() { data.with_weights(&values) } else { data.with_sigma(&values) };
         // The user counts the incomplete rows too.
@@ -102,6 +156,26 @@ impl Selection {
             error
         })
     }
+}
+
+fn skip_unlabelled(
+    is_complete: &mut [bool],
+    labels: &[Option<String>],
+    name: &str,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    let unlabelled = is_complete.iter_mut().zip(labels).filter(|(is_complete, label)| **is_complete && label.is_none());
+    let skipped = unlabelled.map(|(is_complete, _)| *is_complete = false).count();
+    notes.extend((skipped > 0).then(|| format!("skipped {} with a missing cell in `{name}`", count(skipped, "row"))));
+    is_complete.contains(&true).then_some(()).ok_or_else(|| Error::NoCompleteRows(format!("`{name}`")))
+}
+
+/// Whether it counts up by one from block to block of rows, as the numbers of subjects or runs do.
+fn looks_like_labels(column: &Column) -> bool {
+    const ROWS_IN_BLOCK: usize = 4;
+    let mut blocks = column.values.chunk_by(|a, b| a == b).zip(1u32..);
+    column.values.first() != column.values.last()
+        && blocks.all(|(block, number)| block[0] == f64::from(number) && block.len() >= ROWS_IN_BLOCK)
 }
 
 /// A counter stays if no other input varies, since it is then all that the target can depend on.

@@ -195,6 +195,28 @@ impl Table {
         Ok(&column.values)
     }
 
+    /// A column's cells as text; `None` where one is missing.
+    pub(crate) fn labels(&self, name: &str) -> Result<Vec<Option<String>>, Error> {
+        let index = names::position(&self.names(), name).map_err(|error| self.strays.explain(error))?;
+        Ok(self.cells_of(&[index])?.remove(0))
+    }
+
+    fn cells_of(&self, columns: &[usize]) -> Result<Vec<Vec<Option<String>>>, Error> {
+        let mut cells = vec![Vec::new(); columns.len()];
+        // As labels, these are sodium and controls, and not gaps.
+        let is_meant =
+            |cell: &str| ["Na", "-", "–"].contains(&cell) || ["none", "nil"].contains(&&*cell.to_lowercase());
+        let is_label = |cell: &&str| self.dialect.decimal.read(cell) != Cell::Missing || is_meant(cell.trim());
+        if !columns.is_empty() {
+            self.for_each_row(|record| {
+                let label = |column: usize| record.cells.get(column).filter(is_label).map(str::to_owned);
+                cells.iter_mut().zip(columns).for_each(|(own, &column)| own.push(label(column)));
+                Ok(())
+            })?;
+        }
+        Ok(cells)
+    }
+
     fn column(&self, name: &str) -> Result<&Column, Error> {
         Ok(&self.columns[names::position(&self.names(), name).map_err(|error| self.strays.explain(error))?])
     }
@@ -221,9 +243,11 @@ impl Table {
 
     /// The complete rows of the selected columns, and notes on all that was left out.
     pub fn into_dataset(self, selection: &Selection) -> Result<(Dataset, Vec<String>), Error> {
+        let labelled = selection.labelled(&self.columns, self.rows()).map_err(|error| self.strays.explain(error))?;
+        let cells = labelled.iter().copied().zip(self.cells_of(&labelled)?).collect();
         let Self { text, strays, header_line, columns, date_order, mut notes, .. } = self;
         drop(text);
-        let data = selection.apply(columns, date_order, &mut notes).map_err(|error| strays.explain(error))?;
+        let data = selection.apply(columns, cells, date_order, &mut notes).map_err(|error| strays.explain(error))?;
         let clocks = data.time_axes().iter().flatten().filter_map(TimeAxis::clock_column);
         let in_use = data.names().iter().map(String::as_str).chain(clocks).chain([data.target_name()]);
         if let Some(name) = in_use.filter(|_| strays.first_line().is_some()).find(|name| name.contains(STRAY)) {

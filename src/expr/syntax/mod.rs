@@ -10,6 +10,6 @@ mod names;
 pub(super) mod parse;
 mod print;
 
-pub use names::readable_symbol;
+pub use names::{quoted_symbol, readable_symbol};
 pub use parse::{Hole, ParseError, parse, parse_form};
 pub use print::Syntax;

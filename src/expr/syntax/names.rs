@@ -15,7 +15,7 @@ const CODE_WORDS: &str = "abstract acos and as asin asm assert async atan auto a
     long loop macro match mod move mut nonlocal not np nullptr or override pass pow priv pub raise ref register \
     restrict return self short signed sin sinh sizeof sqrt static struct super switch tan tanh trait true try type \
     typedef typeof union unix unsafe unsigned unsized use virtual void volatile where while with yield alignas \
-    alignof static_assert thread_local typeof_unqual math_errhandling predict_pow predict_sign";
+    alignof static_assert thread_local typeof_unqual math_errhandling predict_pow predict_sign str strcmp";
 /// More Greek letters in a row than this are a word, which is written by its sound and not letter by letter.
 const MOST_SPELT_LETTERS: usize = 3;
 
@@ -48,7 +48,7 @@ fn sympy_symbol(name: &str) -> String {
     if is_identifier(name) && !is_among(SYMPY_WORDS, name) { name.to_owned() } else { quoted_symbol(name) }
 }
 
-fn quoted_symbol(name: &str) -> String {
+pub fn quoted_symbol(name: &str) -> String {
     let escape = |c: char| match c {
         '\\' | '\'' => format!("\\{c}"),
         _ if c.is_control() || (c.is_whitespace() && c != ' ') => format!("\\u{:04x}", u32::from(c)),

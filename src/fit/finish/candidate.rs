@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::Finisher;
 use super::laws::Known;
+use crate::data::Dataset;
 use crate::expr::{Expr, Number, Syntax, Template};
 use crate::model::Constant;
 use crate::numeric::stats::{range, typical_size};
@@ -79,7 +80,7 @@ impl Finisher<'_> {
                 ..constant(free.template.values[index], free.error_if_determined(index), None)
             })
         });
-        let constants = measured.chain(carriers).chain(freed).zip(self.names_after(names));
+        let constants = measured.chain(carriers).chain(freed).zip(names_after(names, &self.sample));
         let constants = constants.map(|(constant, name)| Constant { name, ..constant }).collect_vec();
 
         let (shape, skipped) =
@@ -97,12 +98,6 @@ impl Finisher<'_> {
             constants,
             ..self.judged(rounded.at_values(), fitted.template.clone())
         }
-    }
-
-    /// The `given` names of constants, and then `c1`, `c2` and so on.
-    pub(super) fn names_after(&self, given: &[String]) -> impl Iterator<Item = String> {
-        let is_free = |name: &String| !given.contains(name) && !self.sample.names().contains(name);
-        given.iter().cloned().chain((1..).map(|number| format!("c{number}")).filter(is_free))
     }
 
     /// An equation that is printed as it is.
@@ -133,7 +128,7 @@ impl Finisher<'_> {
     }
 
     /// The target's mean, whose R² is zero whatever the scale of the errors.
-    pub(super) fn mean(&self, data: &crate::data::Dataset) -> Candidate {
+    pub(super) fn mean(&self, data: &Dataset) -> Candidate {
         let fitter = Fitter::of(Objective::even(data), self.allowed, self.deadline);
         self.shortened(&fitter.fit(&typical_size(data.target()).into()), None, fitter)
     }
@@ -147,4 +142,10 @@ impl Finisher<'_> {
             asked => asked,
         }
     }
+}
+
+/// The `given` names of constants, and then `c1`, `c2` and so on, but for those of the columns of `data`.
+pub fn names_after(given: &[String], data: &Dataset) -> impl Iterator<Item = String> {
+    let is_free = |name: &String| !given.contains(name) && !data.has_column(name);
+    given.iter().cloned().chain((1..).map(|number| format!("c{number}")).filter(is_free))
 }

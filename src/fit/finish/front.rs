@@ -132,14 +132,8 @@ impl Finisher<'_> {
         let (fitted, objective) = (unrounded.values.len(), self.scale.on(self.split.fitted()));
         let spare_rows = self.sample.rows().saturating_sub(fitted + misfit.outliers.len());
         let scores = Scores {
-            r2,
-            rmse,
             held_out_r2: held_out_r2.map(|(r2, _)| r2),
-            quality: Quality::Undecided,
-            flaw: None,
-            is_rival: false,
             probability: Some(*probability),
-            law: None,
             likelihood: Likelihood::new(
                 objective.log_likelihood(&predicted, self.stretch),
                 fitted + listed,
@@ -151,8 +145,15 @@ impl Finisher<'_> {
                 spare_rows,
             }),
             constants: constants.clone(),
+            ..Scores::new(r2, rmse)
         };
-        Some(Equation { expr: expr.clone(), named: named.clone(), columns: self.columns.clone(), scores })
+        Some(Equation {
+            expr: expr.clone(),
+            named: named.clone(),
+            columns: self.columns.clone(),
+            scores,
+            groups: Vec::new(),
+        })
     }
 }
 
@@ -168,7 +169,7 @@ fn likeliest(candidates: &[Candidate]) -> Vec<&Expr> {
 }
 
 /// R² and the root mean square error, both weighted, if they are finite.
-fn score(predicted: &[f64], data: &Dataset) -> Option<(f64, f64)> {
+pub fn score(predicted: &[f64], data: &Dataset) -> Option<(f64, f64)> {
     let unit = data.target().iter().map(|y| y.abs()).filter(|size| size.is_normal()).reduce(f64::max).unwrap_or(1.0);
     // Dividing by a power of two loses no bit of a target far from zero.
     let unit = unit.log2().floor().min(f64::from(f64::MAX_EXP - 1)).exp2();

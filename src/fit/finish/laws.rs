@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{Candidate, FEW_ROWS, Finisher};
 use crate::algebra::to_digits_everywhere;
+use crate::data::Dataset;
 use crate::expr::{Expr, Role, Template};
 use crate::methods::survey::{Listing, Match, Survey};
 use crate::model::Name;
@@ -49,9 +50,11 @@ impl<'a> Finisher<'a> {
             deadline: self.deadline,
         };
         let varying = (0..self.ranges.len()).filter(|&column| !self.sample.columns()[column].iter().all_equal());
-        let sets = [Some(best.expr.variables()), (!is_exact).then(|| varying.collect())];
-        let constants = if is_exact { self.freedom(best) } else { usize::MAX };
-        let matches = survey.laws(self.catalogue, &sets.into_iter().flatten().unique().collect_vec(), constants);
+        let matches = match is_exact {
+            true => survey.laws_like(self.catalogue, &best.expr, self.freedom(best)),
+            false => survey
+                .laws(self.catalogue, &[best.expr.variables(), varying.collect()].into_iter().unique().collect_vec()),
+        };
 
         let few = inliers.head(FEW_ROWS);
         let least = few.rows() as f64 * self.precision.exact_variance_of(&best.expr, self.scale);
@@ -75,7 +78,7 @@ impl<'a> Finisher<'a> {
                 .into_iter()
                 .enumerate()
                 .all(matters)
-                .then(|| self.of_law(&fitted, self.known(listings), fitter))
+                .then(|| self.of_law(&fitted, Known::of(listings, &self.sample), fitter))
         };
         let as_laws = in_time().filter_map(as_law);
         let tidied = matches[..matches.len().min(MOST_TIDIED)].par_iter().filter(|_| !self.deadline.is_overdue());
@@ -153,7 +156,7 @@ impl<'a> Finisher<'a> {
             candidate,
             &fitter.refit(at_equation.clone()),
             &at_equation.values,
-            self.known(&own.listings),
+            Known::of(&own.listings, &self.sample),
             fitter,
         )
     }
@@ -162,16 +165,18 @@ impl<'a> Finisher<'a> {
     pub(super) fn freedom(&self, Candidate { unrounded, .. }: &Candidate) -> usize {
         unrounded.loosened_where(&self.sample.head(FEW_ROWS), |role| role != Role::Exponent).0.values.len()
     }
+}
 
-    pub(super) fn known(&self, listings: &[Listing]) -> Known {
+impl Known {
+    pub fn of(listings: &[Listing], data: &Dataset) -> Self {
         let first = listings[0];
         let others = listings.iter().filter(|other| !other.has_baseline && other.law.name != first.law.name);
         let synonyms = others.map(|other| other.law.name.clone()).unique().take(MOST_SYNONYMS).collect();
         let name = format!("{}{}", first.law.name, if first.has_baseline { " with a baseline" } else { "" });
-        Known {
+        Self {
             name: Name { name, form: first.law.form.clone(), field: first.law.field.clone(), synonyms },
             is_common: first.law.is_common && !first.has_baseline,
-            constants: first.names(&self.sample),
+            constants: first.names(data),
             share: listings.iter().map(|listing| listing.share).sum(),
         }
     }

@@ -9,17 +9,20 @@ mod verdicts;
 
 use std::sync::Arc;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use candidate::Candidate;
+pub use candidate::names_after;
+pub use front::score;
+pub use laws::Known;
 
 use crate::algebra::{Interval, to_digits_everywhere};
 use crate::catalogue::Catalogue;
 use crate::data::{Dataset, Levels};
 use crate::expr::{Expr, Template};
 use crate::methods::form::Solution;
-use crate::model::{Columns, Input, Model};
+use crate::model::{Columns, Model};
 use crate::numeric::stats::{median, sum_of_squares, to_digits};
 use crate::objective::{Misfit, Objective, Precision, Replicates, Scale};
 use crate::polish::{Fitter, Rounded, tidy_up};
@@ -88,15 +91,8 @@ impl<'a> Finisher<'a> {
     ) -> Self {
         let (Split { table, held_out, seen, .. }, data) = (split, split.fitted());
         let sample = data.select(&[held_out, seen].concat());
-        let ranges = data.columns().par_iter().map(|column| Interval::around(column)).collect::<Vec<_>>();
-        let input = |(name, &Interval { low, high }, time, column): (&String, _, _, &Vec<f64>)| Input {
-            name: name.clone(),
-            low,
-            high,
-            is_whole: column.iter().all(|value| value.fract() == 0.0),
-            time,
-        };
-        let inputs = izip!(data.names(), &ranges, data.time_axes().to_vec(), data.columns()).map(input).collect();
+        let columns = Arc::new(Columns::of(data));
+        let ranges = columns.inputs.iter().map(|input| Interval::around(&[input.low, input.high])).collect();
         Self {
             split,
             options,
@@ -106,7 +102,7 @@ impl<'a> Finisher<'a> {
             held_out: (!held_out.is_empty()).then(|| table.select(held_out)),
             stretch: scale.on(data).stretch(),
             least_variance: scale.on(&sample).arithmetic_variance(),
-            columns: Arc::new(Columns { target: data.target_name().to_owned(), inputs }),
+            columns,
             precision: Precision::new(&sample),
             distinct_inputs: Levels::of(sample.columns(), sample.rows()).count(),
             replicates: Replicates::of(scale.on(&sample)),
@@ -229,7 +225,7 @@ impl<'a> Finisher<'a> {
         let mut candidate = self.candidate(&fitted, None, &rounded, &(0..values.len()).collect_vec(), &names);
         // Constants that are multiplied together show the noise of arithmetic in their last digits.
         candidate.expr = to_digits_everywhere(&candidate.expr, self.max_digits().max(MOST_DIGITS));
-        candidate.known = law.map(|law| self.known(&[law]));
+        candidate.known = law.map(|law| Known::of(&[law], &self.sample));
         candidate.misfit.outliers.clear();
         candidate.misfit.variance =
             sum_of_squares(&candidate.residuals) / self.sample.rows().saturating_sub(values.len()).max(1) as f64;

@@ -5,7 +5,7 @@ use itertools::{Itertools, izip};
 use super::{Candidate, Finisher};
 use crate::expr::Template;
 use crate::polish::Fitter;
-use crate::score::with_catalogue;
+use crate::score::{probabilities, with_catalogue};
 
 /// Rows on and between which two functions are compared.
 const ROWS: usize = 32;
@@ -16,9 +16,6 @@ const NEAR: f64 = 6.0;
 /// One form is another function unless it can come within this share of the noise's variance, or of arithmetic's.
 const SAME: f64 = 1e-9;
 const SLOPPY_ARITHMETIC: f64 = 1e6;
-/// The prior and the evidence are both approximate, and so overstate the odds. Measured on the tuning laws, by the
-/// probability that the law gets.
-const TEMPERATURE: f64 = 1.4;
 
 impl Finisher<'_> {
     /// Likeliest first.
@@ -38,14 +35,9 @@ impl Finisher<'_> {
             score.prior = with_catalogue(score.prior, known.as_ref().map_or(0.0, |known| known.share));
         }
         distinct.sort_by(by_total);
-        let least = distinct.first().map_or(0.0, |best| best.score.total());
-        // Where nothing has a finite score, the constant is all there is.
-        let odds = |own: &Candidate| {
-            if least.is_finite() { ((least - own.score.total()) / TEMPERATURE).exp() } else { 1.0 }
-        };
-        let all: f64 = distinct.iter().map(odds).sum();
+        let chances = probabilities(&distinct.iter().map(|own| own.score.total()).collect_vec());
         let mut forms: Vec<Candidate> = Vec::new();
-        for (probability, candidate) in distinct.into_iter().map(|own| (odds(&own) / all, own)) {
+        for (probability, candidate) in izip!(chances, distinct) {
             match forms
                 .iter_mut()
                 .filter(|_| probability > NEGLIGIBLE)

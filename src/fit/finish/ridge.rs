@@ -3,7 +3,7 @@
 use itertools::{Itertools, izip};
 use nalgebra::{DMatrix, DVector};
 
-use super::{Candidate, Finisher};
+use super::{Candidate, Finisher, names_after};
 use crate::algebra::to_digits_everywhere;
 use crate::expr::Expr;
 use crate::model::Constant;
@@ -82,7 +82,7 @@ impl Finisher<'_> {
             columns.iter().enumerate().map(|(own, index)| Expr::variable(own) * Expr::variable(count + 1 + index));
         Some(Candidate {
             named: Some(terms.sum::<Expr>() + Expr::variable(count)),
-            constants: izip!(self.names_after(&[]), values, root.row_iter().map(|row| row.norm()))
+            constants: izip!(names_after(&[], data), values, root.row_iter().map(|row| row.norm()))
                 .map(constant)
                 .collect(),
             covariance_root: Some(root.row_iter().map(|row| row.iter().copied().collect()).collect()),

@@ -1,13 +1,17 @@
 //! Fits the user's own equation, by least squares.
 
+mod by_group;
 mod holes;
 mod starts;
 
 use itertools::Itertools;
 
+pub use by_group::ByGroup;
+
+use super::grouped::Shape;
 use crate::catalogue::{Catalogue, Law};
 use crate::data::Dataset;
-use crate::data::names::check_constants;
+use crate::data::names::{check_constants, position};
 use crate::expr::{Expr, Hole, Role, Template, parse_form};
 use crate::methods::survey::Listing;
 use crate::objective::{Objective, Precision, Scale};
@@ -31,6 +35,8 @@ pub struct Form<'a> {
     holes: Vec<Vec<usize>>,
     /// If the user gave only its name. Which column is which of its inputs is then still open.
     law: Option<&'a Law>,
+    /// The constants that were written as `a[group]`.
+    by_group: Vec<String>,
 }
 
 /// A form with its holes filled and its constants near their best values.
@@ -54,7 +60,14 @@ impl Solution<'_> {
 impl<'a> Form<'a> {
     /// `text` is an equation or the name of a law, and `starts` are written `name=value`.
     pub fn new(text: &str, starts: &[String], catalogue: &'a Catalogue, data: &Dataset) -> Result<Self, Error> {
-        let written = Self::of_text(text, data);
+        let ByGroup { text, constants: by_group, column } = ByGroup::read(text)?;
+        let is_of_groups = |name: &String| {
+            data.groups().is_some_and(|groups| position(std::slice::from_ref(&groups.column), name).is_ok())
+        };
+        if let Some(column) = column.filter(|name| !is_of_groups(name)) {
+            return Err(Error::NotTheGroups(column));
+        }
+        let (text, written) = (&text[..], Self::of_text(&text, data));
         let has_columns =
             |form: &Self| form.has_holes() || form.expr.variables().first().is_some_and(|&index| index < form.columns);
         // Without a column, a lone name is the user's own for a mean, unless it is like a law's.
@@ -73,6 +86,10 @@ impl<'a> Form<'a> {
             }
             None => written?,
         };
+        if by_group.iter().any(|name| !form.names.contains(name)) {
+            return Err(Error::Conflict("only a constant of the form can differ by group, and not a column"));
+        }
+        form.by_group = by_group;
         starts.iter().try_for_each(|start| form.set_start(start))?;
         Ok(form)
     }
@@ -93,6 +110,7 @@ impl<'a> Form<'a> {
             names,
             holes: Vec::new(),
             law: Some(law),
+            by_group: Vec::new(),
         })
     }
 
@@ -123,6 +141,7 @@ impl<'a> Form<'a> {
             starts: vec![None; constants.len()],
             holes: holes.into_iter().map(arguments).collect(),
             law: None,
+            by_group: Vec::new(),
         })
     }
 
@@ -182,6 +201,18 @@ impl<'a> Form<'a> {
             scale,
             stop: task.last_deadline.reached().unwrap_or(stop),
         })
+    }
+
+    /// For a fit to groups, with its constants fitted to the rows of one, and their names. Where it does not say which
+    /// differ, that is left open.
+    pub fn shape(self, rows: &Dataset, task: &Task) -> Result<(Shape<'a>, Vec<String>), Error> {
+        let differs =
+            (!self.by_group.is_empty()).then(|| self.names.iter().map(|name| self.by_group.contains(name)).collect());
+        let rows = if rows.rows() > self.names.len() { rows.head(task.data.rows()) } else { task.data.clone() };
+        let Solution { template, names, law, .. } = self.solve(&task.side_task(rows, 0.5))?;
+        let mut shape = Shape::new(template);
+        (shape.listings, shape.differs) = (law.into_iter().collect(), differs);
+        Ok((shape, names))
     }
 
     /// The form with these values for its constants and these `parts` in its holes, whose decimals

@@ -8,19 +8,20 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
-use race::{Runner, race, train};
+use race::{FEW, Runner, race, train};
 
 use crate::catalogue::{Catalogue, Law, MOST_INPUTS};
 use crate::data::{Dataset, Levels};
-use crate::expr::{Expr, Node, Template};
+use crate::expr::{Expr, Function, Node, Template};
 use crate::numeric::Span;
 use crate::objective::Objective;
 use crate::problem::Allowed;
 use crate::runtime::Deadline;
 use crate::search::start_of;
 
-/// Rows on which all the laws race, and on which the last few are told apart.
+/// Rows on which all the laws race, or do if the rows are exact, and on which the last few are told apart.
 const ROWS: usize = 64;
+const EXACT_ROWS: usize = 24;
 const FINAL_ROWS: usize = 512;
 const FINAL_STEPS: usize = 10;
 /// The chance that a table has a baseline which its law lacks.
@@ -63,8 +64,17 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// The likeliest laws that use all of one of the `column_sets`, and have at most this many `constants`.
-    pub fn laws<'a>(self, catalogue: &'a Catalogue, column_sets: &[Vec<usize>], constants: usize) -> Vec<Match<'a>> {
+    /// The likeliest laws that use all of one of the `column_sets`.
+    pub fn laws<'a>(self, catalogue: &'a Catalogue, column_sets: &[Vec<usize>]) -> Vec<Match<'a>> {
+        self.matches(self.listed(catalogue, column_sets, usize::MAX), 1)
+    }
+
+    fn listed<'a>(
+        self,
+        catalogue: &'a Catalogue,
+        column_sets: &[Vec<usize>],
+        constants: usize,
+    ) -> Vec<(Expr, Listing<'a>)> {
         let (shelves, mut listed) = (catalogue.shelves(), Vec::new());
         let data = self.objective.data.head(FINAL_ROWS);
         for columns in column_sets.iter().filter(|columns| (1..=MOST_INPUTS).contains(&columns.len())) {
@@ -85,13 +95,42 @@ impl Survey<'_> {
                 );
             }
         }
-        self.matches(listed, 1)
+        listed
+    }
+
+    /// The laws that could be the very function that `expr` is, which is exact and has at most this many `constants`.
+    pub fn laws_like<'a>(self, catalogue: &'a Catalogue, expr: &Expr, constants: usize) -> Vec<Match<'a>> {
+        let (rows, kinds) = (self.objective.data.head(EXACT_ROWS), kinds_of(expr, usize::MAX));
+        let survey = Survey { objective: self.objective.on(&rows), ..self };
+        let mut listed = survey.listed(catalogue, &[expr.variables()], constants);
+        listed.retain(|(form, _)| kinds_of(form, rows.columns().len()) == kinds);
+        survey.matches(listed, 1)
     }
 
     /// One law, on the order of `columns` that suits it best.
     pub fn law<'a>(self, law: &'a Law, columns: &[usize]) -> Option<Match<'a>> {
         let listed = self.listings(law, columns, 0, 1.0).filter(|(_, listing)| !listing.has_baseline);
         self.matches(listed.collect(), EFFORT_FOR_ONE).into_iter().next()
+    }
+
+    /// Each form's loss and best constants, from its own values and from many others, if it has any of these signs.
+    pub fn refitted(self, forms: &[(&Template, Vec<Option<f64>>)]) -> Vec<Option<(f64, Vec<f64>)>> {
+        let columns = self.objective.data.columns().len();
+        let runner = |(index, (form, signs)): (usize, &(&Template, Vec<_>))| {
+            Runner::new(index, index, form.expr.clone(), columns, signs.clone(), 0.0).with_start(&form.values)
+        };
+        let mut fits = vec![None; forms.len()];
+        for runner in race(
+            forms.iter().enumerate().map(runner).collect(),
+            self.objective,
+            1,
+            forms.len(),
+            self.seed,
+            self.deadline,
+        ) {
+            fits[runner.label] = Some((runner.loss(), runner.template(columns).values));
+        }
+        fits
     }
 
     fn listings<'a>(
@@ -141,7 +180,7 @@ impl Survey<'_> {
             Some(Runner::new(listing, *team, expr, columns, listing.signs(), -listing.share.ln()))
         };
         let runners = listed.into_iter().filter(is_possible).scan(0, runner).collect();
-        let mut runners = race(runners, self.objective.on(&data.head(ROWS)), effort, self.seed, self.deadline);
+        let mut runners = race(runners, self.objective.on(&data.head(ROWS)), effort, FEW, self.seed, self.deadline);
         let more = data.head(FINAL_ROWS);
         let (objective, least_variance) = (self.objective.on(&more), self.objective.on(&more).arithmetic_variance());
         if data.rows() > ROWS {
@@ -177,6 +216,22 @@ impl Survey<'_> {
     }
 }
 
+/// Whether it has exponentials, logarithms, waves, other functions and measured exponents of its `columns`. No way of
+/// writing a function changes that.
+fn kinds_of(expr: &Expr, columns: usize) -> [bool; 5] {
+    let varies = |part: &Expr| part.variables().first().is_some_and(|&index| index < columns);
+    let kind = |part: &Expr| match part.node() {
+        Node::Call(Function::Exp | Function::Sinh | Function::Cosh | Function::Tanh, _) => Some(0),
+        Node::Power([_, exponent]) if varies(exponent) => Some(0),
+        Node::Call(Function::Log, _) => Some(1),
+        Node::Call(function, _) => Some(if function.is_wave() { 2 } else { 3 }),
+        Node::Power([_, exponent]) => (exponent.has_decimals() || !exponent.variables().is_empty()).then_some(4),
+        _ => None,
+    };
+    let kinds = expr.parts().filter(|part| varies(part)).filter_map(kind).collect_vec();
+    std::array::from_fn(|kind| kinds.contains(&kind))
+}
+
 /// Whether the constants of two fits that agree can move them in the same ways.
 fn are_one_family(templates: [Template; 2], rows: &Dataset) -> bool {
     let [first, second] = templates.map(|own| own.differentiate(rows.columns(), rows.rows()).1);
@@ -202,7 +257,7 @@ impl<'a> Listing<'a> {
     pub fn names(&self, data: &Dataset) -> Vec<String> {
         let mut names = Vec::new();
         for mut name in self.law.constants.iter().cloned().chain(self.has_baseline.then(|| "baseline".to_owned())) {
-            while data.names().contains(&name) || data.target_name() == name || names.contains(&name) {
+            while data.has_column(&name) || names.contains(&name) {
                 name.push('_');
             }
             names.push(name);

@@ -17,7 +17,7 @@ const DRAWS: usize = 8;
 const ROUNDS: [(usize, f64, usize); 5] = [(8, 1.0, 4), (3, 1.0, 6), (1, 0.8, 6), (1, 0.3, 12), (1, 0.15, 40)];
 const PASSING_ROUND: usize = 2;
 /// So few forms all go on.
-const FEW: usize = 24;
+pub const FEW: usize = 24;
 
 /// A form that runs in the race.
 pub struct Runner<Label> {
@@ -41,6 +41,15 @@ impl<Label: Send + Sync> Runner<Label> {
             None => Expr::variable(index),
         });
         Self { label, team, tape: Tape::of(&of_logarithms), expr, signs, prior, starts: Vec::new() }
+    }
+
+    /// With a start that is trained whatever the others promise.
+    pub fn with_start(self, values: &[f64]) -> Self {
+        Self { starts: vec![(0.0, self.numbers(values))], ..self }
+    }
+
+    fn numbers(&self, values: &[f64]) -> Vec<f64> {
+        izip!(values, &self.signs).map(|(&value, sign)| if sign.is_some() { value.abs().ln() } else { value }).collect()
     }
 
     pub fn loss(&self) -> f64 {
@@ -76,14 +85,13 @@ impl<Label: Send + Sync> Runner<Label> {
     fn draw(&mut self, objective: Objective, goal: &[f64], effort: usize, mut chance: Chance) {
         let data = objective.data;
         let start = |_| {
-            let values = balanced_start(&self.expr, &self.signs, data, &mut chance);
-            let number = |(value, sign): (f64, &Option<f64>)| if sign.is_some() { value.abs().ln() } else { value };
-            let numbers = values.into_iter().zip(&self.signs).map(number).collect_vec();
+            let numbers = self.numbers(&balanced_start(&self.expr, &self.signs, data, &mut chance));
             let predicted = self.tape.values(data.columns(), &numbers, 0..data.rows());
             let residuals = izip!(0.., goal, predicted).map(|(row, &goal, y)| objective.residual(row, goal, y));
             (sum_of_squares(&residuals.collect_vec()), numbers)
         };
-        self.starts = (0..(effort * DRAWS * self.constants()).max(1)).map(start).collect();
+        let drawn = (0..(effort * DRAWS * self.constants()).max(1)).map(start).collect_vec();
+        self.starts.extend(drawn);
         self.rank_starts();
     }
 
@@ -93,11 +101,12 @@ impl<Label: Send + Sync> Runner<Label> {
     }
 }
 
-/// The runners that lasted, likeliest first. With more `effort`, each has that many times the starts.
+/// The runners that lasted, likeliest first; the `fewest` always go on. With more `effort`, each has that many times the starts.
 pub fn race<Label: Send + Sync>(
     mut runners: Vec<Runner<Label>>,
     objective: Objective,
     effort: usize,
+    fewest: usize,
     seed: u64,
     deadline: Deadline,
 ) -> Vec<Runner<Label>> {
@@ -112,7 +121,7 @@ pub fn race<Label: Send + Sync>(
     };
     for (round, (starts, share, steps)) in ROUNDS.into_iter().enumerate() {
         rank(&mut runners);
-        runners.truncate(((share * count as f64) as usize).max(FEW));
+        runners.truncate(((share * count as f64) as usize).max(fewest));
         runners.iter_mut().for_each(|runner| runner.starts.truncate(effort * starts));
         if round == PASSING_ROUND {
             pass_on_starts(&mut runners);
