@@ -133,7 +133,7 @@ pub mod stopping {
     pub const UNDECIDED: f64 = 4.0;
     /// A table of fewer rows supports fewer equations, and gets less patience.
     pub const FEW_ROWS: f64 = 50.0;
-    /// At the noise floor it falls with the square of the rows under these. At 40, ten times as much found no more.
+    /// At the noise floor it falls with the square of the rows under these. At 40, four times as much found no more.
     pub const FEW_NOISY_ROWS: f64 = 128.0;
 }
 
