@@ -14,16 +14,16 @@ use crate::verdict::{Flaw, Quality};
 const SHARP: f64 = 1e-10;
 const SYNONYMS: usize = 3;
 
+/// A measured value, which needs no point if it is whole.
+fn reading(value: f64) -> String {
+    Number::decimal(value).to_string().trim_end_matches(".0").to_owned()
+}
+
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = self.equation();
         // A form without holes is shown as the user wrote it, and its constants follow.
-        let has_names = |form: &str| {
-            chosen.uses().into_iter().all(|index| {
-                form.contains(&self.inputs()[index].name)
-                    || chosen.differences().is_empty() && self.inputs()[index].labels.is_some()
-            })
-        };
+        let has_names = |form: &str| chosen.uses().into_iter().all(|index| form.contains(&self.inputs()[index].name));
         let is_written = |form: &&String| !form.contains('?') && chosen.law().is_none() && has_names(form);
         let written = self.run.options.form.as_ref().filter(is_written);
         let headline = written.map_or_else(|| chosen.to_string(), |form| form.split_whitespace().join(" "));
@@ -109,20 +109,15 @@ impl Model {
         let unit = units
             .filter(|(name, _)| name.trim().to_lowercase() == self.target().to_lowercase())
             .map(|(_, unit)| format!(" {}", unit.trim()));
-        format!(
-            "{}{}",
-            Number::decimal(to_digits(self.equation().rmse(), 3)).to_string().trim_end_matches(".0"),
-            unit.format("")
-        )
+        format!("{}{}", reading(to_digits(self.equation().rmse(), 3)), unit.format(""))
     }
 
     fn advice(&self) -> Option<String> {
         let (rows, uses) = (self.measure_next(), self.uses());
         let bracketed = |list: String| if uses.len() > 1 { format!("({list})") } else { list };
         let names = bracketed(uses.iter().map(|&index| readable_symbol(&self.inputs()[index].name)).join(", "));
-        let number = |value: f64| Number::decimal(value).to_string().trim_end_matches(".0").to_owned();
         let row = |(count, row): (usize, &Vec<f64>)| {
-            let values = bracketed(uses.iter().map(|&index| number(row[index])).join(", "));
+            let values = bracketed(uses.iter().map(|&index| reading(row[index])).join(", "));
             if count > 1 { format!("{values} ({count} times)") } else { values }
         };
         let places =

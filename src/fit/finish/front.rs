@@ -17,7 +17,7 @@ use crate::verdict::{Quality, Verdict};
 const MOST_RIVALS: usize = 4;
 /// So many of the likeliest are listed, if they have this probability.
 const MOST_LIKELY: usize = 6;
-const LEAST_PROBABILITY: f64 = 0.005;
+pub const LEAST_PROBABILITY: f64 = 0.005;
 /// Unless the choice is this likely, so many common laws that fit as closely are listed too: the user will ask.
 const SETTLED: f64 = 0.9;
 const MOST_COMMON: usize = 4;

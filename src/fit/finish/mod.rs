@@ -14,8 +14,9 @@ use rayon::prelude::*;
 
 use candidate::Candidate;
 pub use candidate::names_after;
-pub use front::score;
+pub use front::{LEAST_PROBABILITY, score};
 pub use laws::Known;
+pub use verdicts::RIVAL_ODDS;
 
 use crate::algebra::{Interval, to_digits_everywhere};
 use crate::catalogue::Catalogue;

@@ -9,7 +9,7 @@ use crate::verdict::{Flaw, Quality, Verdict};
 /// Odds of 20 to 1, which decide between two equations.
 const DECISIVE_NATS: f64 = 3.0;
 /// A rival has at least this share of the chosen equation's probability.
-const RIVAL_ODDS: f64 = 0.05;
+pub const RIVAL_ODDS: f64 = 0.05;
 /// And it leaves at most this many times as much of the variance, or as little.
 const AS_CLOSE: f64 = 3.0;
 /// An equation that fits this many nats worse than the chosen one is not at the noise floor.

@@ -8,7 +8,7 @@ use super::outliers::outliers_of;
 use crate::algebra::to_digits_everywhere;
 use crate::data::Dataset;
 use crate::expr::{Expr, Template};
-use crate::fit::finish::{Known, names_after, score};
+use crate::fit::finish::{Known, LEAST_PROBABILITY, RIVAL_ODDS, names_after, score};
 use crate::methods::grouped::{Findings, Joint};
 use crate::model::{Columns, Constant, Difference, Equation, Input, Likelihood, Model, Run, Scores, Spread};
 use crate::numeric::Quadratic;
@@ -22,9 +22,6 @@ use crate::verdict::{Flaw, Quality, Verdict};
 /// The nats of fit that cutting the numbers short may lose in each group.
 const ROUNDING_LOSS: f64 = 0.1;
 const LEAST_DIGITS: usize = 3;
-const LEAST_PROBABILITY: f64 = 0.005;
-/// With a twentieth of the choice's probability, a form is its rival.
-const RIVAL_ODDS: f64 = 0.05;
 /// On fewer spare rows, no test of the residuals has power.
 const ENOUGH_SPARE: usize = 12;
 

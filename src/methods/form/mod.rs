@@ -74,17 +74,18 @@ impl<'a> Form<'a> {
         let is_mean =
             |form: &Self| form.names.len() <= 1 && (text.len() <= SHORT_NAME || catalogue.names_like(text).is_empty());
         let is_words = text.chars().all(|letter| letter.is_alphanumeric() || " -–'’".contains(letter));
-        let mut form = match catalogue.find(text) {
-            _ if written.as_ref().is_ok_and(has_columns) => written?,
-            Some(law) => Self::of_law(law, data)?,
-            None if is_words
-                && written
-                    .as_ref()
-                    .map_or_else(|error| matches!(error, Error::Expression(_)), |form| !is_mean(form)) =>
-            {
-                return Err(Error::UnknownLaw { name: text.trim().to_owned(), like: catalogue.names_like(text) });
-            }
-            None => written?,
+        let is_misspelt = |written: &Result<Self, Error>| {
+            is_words
+                && written.as_ref().map_or_else(|error| matches!(error, Error::Expression(_)), |form| !is_mean(form))
+        };
+        let mut form = if written.as_ref().is_ok_and(has_columns) {
+            written?
+        } else if let Some(law) = catalogue.find(text) {
+            Self::of_law(law, data)?
+        } else if is_misspelt(&written) {
+            return Err(Error::UnknownLaw { name: text.trim().to_owned(), like: catalogue.names_like(text) });
+        } else {
+            written?
         };
         if by_group.iter().any(|name| !form.names.contains(name)) {
             return Err(Error::Conflict("only a constant of the form can differ by group, and not a column"));

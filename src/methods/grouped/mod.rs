@@ -1,6 +1,6 @@
 //! Finds one form for all the groups of a table, and which of its constants differ between them.
 //!
-//! Searches of single groups propose forms. Each is fitted to a few groups apart, and the closest to those together.
+//! A search of one group proposes forms. Each is fitted to a few groups apart, and the closest to those together.
 //! The likeliest are then fitted to all the groups.
 
 mod joint;

@@ -3,6 +3,7 @@
 mod race;
 mod starts;
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use itertools::Itertools;
@@ -12,7 +13,7 @@ use race::{FEW, Runner, race, train};
 
 use crate::catalogue::{Catalogue, Law, MOST_INPUTS};
 use crate::data::{Dataset, Levels};
-use crate::expr::{Expr, Function, Node, Template};
+use crate::expr::{Expr, Function, Node, Number, Template};
 use crate::numeric::Span;
 use crate::objective::Objective;
 use crate::problem::Allowed;
@@ -89,9 +90,10 @@ impl Survey<'_> {
                 let all = filled as f64 * laws.iter().map(|law| law.popularity()).sum::<f64>();
                 laws.iter().map(move |&law| (law, law.popularity() / all))
             });
+            let starts = self.starts(columns);
             for (place, (law, share)) in shares.enumerate().filter(|(_, (law, _))| law.constants.len() <= constants) {
                 listed.extend(
-                    self.listings(law, columns, place, share).filter(|(_, own)| own.signs().len() <= constants),
+                    listings(law, columns, &starts, place, share).filter(|(_, own)| own.signs().len() <= constants),
                 );
             }
         }
@@ -109,7 +111,8 @@ impl Survey<'_> {
 
     /// One law, on the order of `columns` that suits it best.
     pub fn law<'a>(self, law: &'a Law, columns: &[usize]) -> Option<Match<'a>> {
-        let listed = self.listings(law, columns, 0, 1.0).filter(|(_, listing)| !listing.has_baseline);
+        let starts = self.starts(columns);
+        let listed = listings(law, columns, &starts, 0, 1.0).filter(|(_, listing)| !listing.has_baseline);
         self.matches(listed.collect(), EFFORT_FOR_ONE).into_iter().next()
     }
 
@@ -133,41 +136,10 @@ impl Survey<'_> {
         fits
     }
 
-    fn listings<'a>(
-        self,
-        law: &'a Law,
-        columns: &[usize],
-        place: usize,
-        share: f64,
-    ) -> impl Iterator<Item = (Expr, Listing<'a>)> {
-        let data = self.objective.data;
-        let (first, orders) = (data.columns().len(), columns.iter().copied().permutations(law.inputs).collect_vec());
-        let starts: Vec<_> = (0..first)
-            .map(|column| columns.contains(&column).then(|| start_of(&data.columns()[column])).flatten())
-            .collect();
-        let is_constant = |term: &Expr| matches!(term.node(), Node::Variable(index) if *index >= law.inputs);
-        let variants: &[_] = if law.expr.terms().iter().any(is_constant) {
-            &[(false, 1.0)]
-        } else {
-            &[(false, 1.0 - BASELINE), (true, BASELINE)]
-        };
-        let share = share / orders.len() as f64;
-        orders.into_iter().cartesian_product(variants).map(move |(order, &(has_baseline, own))| {
-            // A law that has no origin of its own counts a timestamp from its start.
-            let placed = |index: usize| match order.get(index) {
-                Some(&column)
-                    if let Some(start) = starts[column]
-                        && !law.has_origin(index) =>
-                {
-                    Expr::variable(column) + -start
-                }
-                Some(&column) => Expr::variable(column),
-                None => Expr::variable(first + index - law.inputs),
-            };
-            let expr = law.expr.substitute(placed);
-            let expr = if has_baseline { expr + Expr::variable(first + law.constants.len()) } else { expr };
-            (expr, Listing { law, has_baseline, place, share: share * own })
-        })
+    /// For each column of the table, where it starts if it is a timestamp among `columns`.
+    fn starts(self, columns: &[usize]) -> Vec<Option<Number>> {
+        let all = self.objective.data.columns().iter().enumerate();
+        all.map(|(column, values)| columns.contains(&column).then(|| start_of(values)).flatten()).collect()
     }
 
     fn matches<'a>(self, listed: Vec<(Expr, Listing<'a>)>, effort: usize) -> Vec<Match<'a>> {
@@ -186,6 +158,7 @@ impl Survey<'_> {
         if data.rows() > ROWS {
             train(&mut runners, objective, FINAL_STEPS, self.deadline);
         }
+        let probes = LazyCell::new(|| data.with_rows_between(PROBES));
         let mut groups: Vec<Vec<&Runner<Listing>>> = Vec::new();
         for runner in
             runners.iter().filter(|runner| runner.loss().is_finite()).sorted_by_key(|runner| runner.label.rank())
@@ -194,10 +167,7 @@ impl Survey<'_> {
                 let tolerance = SAME_LOSS * runner.loss() + least_variance * more.rows() as f64;
                 group[0].constants() == runner.constants()
                     && (group[0].loss() - runner.loss()).abs() <= tolerance
-                    && are_one_family(
-                        [group[0], runner].map(|own| own.template(columns)),
-                        &data.with_rows_between(PROBES),
-                    )
+                    && are_one_family([group[0], runner].map(|own| own.template(columns)), &probes)
             };
             match groups.iter_mut().find(is_same) {
                 Some(group) => group.push(runner),
@@ -214,6 +184,41 @@ impl Survey<'_> {
         };
         groups.into_iter().map(joined).sorted_by(|a, b| a.nats.total_cmp(&b.nats)).collect()
     }
+}
+
+/// A law on each order of `columns`, alone and with a baseline. Its constants follow the table's columns, which have
+/// these `starts`.
+fn listings<'a>(
+    law: &'a Law,
+    columns: &[usize],
+    starts: &[Option<Number>],
+    place: usize,
+    share: f64,
+) -> impl Iterator<Item = (Expr, Listing<'a>)> {
+    let (first, orders) = (starts.len(), columns.iter().copied().permutations(law.inputs).collect_vec());
+    let is_constant = |term: &Expr| matches!(term.node(), Node::Variable(index) if *index >= law.inputs);
+    let variants: &[_] = if law.expr.terms().iter().any(is_constant) {
+        &[(false, 1.0)]
+    } else {
+        &[(false, 1.0 - BASELINE), (true, BASELINE)]
+    };
+    let share = share / orders.len() as f64;
+    orders.into_iter().cartesian_product(variants).map(move |(order, &(has_baseline, own))| {
+        // A law that has no origin of its own counts a timestamp from its start.
+        let placed = |index: usize| match order.get(index) {
+            Some(&column)
+                if let Some(start) = starts[column]
+                    && !law.has_origin(index) =>
+            {
+                Expr::variable(column) + -start
+            }
+            Some(&column) => Expr::variable(column),
+            None => Expr::variable(first + index - law.inputs),
+        };
+        let expr = law.expr.substitute(placed);
+        let expr = if has_baseline { expr + Expr::variable(first + law.constants.len()) } else { expr };
+        (expr, Listing { law, has_baseline, place, share: share * own })
+    })
 }
 
 /// Whether it has exponentials, logarithms, waves, other functions and measured exponents of its `columns`. No way of

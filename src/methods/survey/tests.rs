@@ -32,7 +32,8 @@ fn the_laws_have_no_spare_constant_and_are_found_again_in_their_own_tables() {
         let data = [400.0, 1.0, 10.0].into_iter().find_map(|size| table(law, size, &mut chance)).expect(&law.name);
         let objective = Scale::Relative { knee: 10.0 }.on(&data);
         let survey = Survey { objective, allowed: &allowed, seed: 0, deadline };
-        let listed = survey.listings(law, &(0..law.inputs).collect_vec(), 0, 1.0).collect();
+        let columns = (0..law.inputs).collect_vec();
+        let listed = listings(law, &columns, &survey.starts(&columns), 0, 1.0).collect();
         let loss = |found: &Match| objective.loss_of(&found.template.at_values());
         !survey.matches(listed, 1).iter().any(|found| loss(found) < 1e-4)
     };
